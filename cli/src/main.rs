@@ -1,0 +1,3 @@
+//! The `five` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Keeps the game graph and hands positions to workers.

@@ -1,0 +1,1 @@
+//! Boards, rules, symmetry and notation of five in a row.

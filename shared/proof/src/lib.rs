@@ -1,0 +1,1 @@
+//! Proof certificates and their checker.

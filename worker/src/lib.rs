@@ -1,0 +1,1 @@
+//! Searches positions for a coordinator.
