@@ -1,1 +1,24 @@
 //! Boards, rules, symmetry and notation of five in a row.
+//!
+//! ```
+//! use five_game::{Color, Game, Outcome, Position};
+//!
+//! let position = Position::parse(Game::default(), "h8a1 i8a2 j8a3 k8a4 l8")?;
+//! assert_eq!(position.outcome(), Some(Outcome::Won(Color::Black)));
+//! # Ok::<(), five_game::ListError>(())
+//! ```
+
+mod game;
+mod map;
+mod notation;
+mod point;
+mod position;
+mod renju;
+mod symmetry;
+
+pub use game::{Board, Color, Game, NameError, Rule};
+pub use map::Map;
+pub use notation::{ListError, MAX_MOVES, format_moves, parse_cells, parse_moves};
+pub use point::Point;
+pub use position::{Outcome, PlayError, Position, SetupError};
+pub use renju::{Legality, Square, black_legality};

@@ -1,0 +1,143 @@
+//! Black's forbidden moves, by section 9 of the International Rules of Renju.
+
+use crate::point::{DIRECTIONS, Point};
+
+/// What a cell holds, as far as Black's moves are concerned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Square {
+    Empty,
+    Black,
+    /// A white stone, or a cell off the board.
+    Blocked,
+}
+
+/// Whether Black may play a cell under Renju.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Legality {
+    /// Legal, and still legal after any further white stones.
+    Legal,
+    /// Legal only because a three cannot become a straight four by a legal move.
+    /// A white stone elsewhere may change that.
+    FalseThree,
+    Forbidden,
+}
+
+/// Judges a black stone on the empty cell `point` of the board that `square` describes.
+pub fn black_legality(square: &impl Fn(Point) -> Square, point: Point) -> Legality {
+    Trial {
+        square,
+        added: None,
+    }
+    .legality(point)
+}
+
+/// A board with some black stones tried on it, as a list on the stack.
+struct Trial<'a, F> {
+    square: &'a F,
+    added: Option<(Point, &'a Trial<'a, F>)>,
+}
+
+impl<F: Fn(Point) -> Square> Trial<'_, F> {
+    fn at(&self, point: Point) -> Square {
+        match self.added {
+            Some((stone, _)) if stone == point => Square::Black,
+            Some((_, earlier)) => earlier.at(point),
+            None => (self.square)(point),
+        }
+    }
+
+    fn with(&self, point: Point) -> Trial<'_, F> {
+        Trial {
+            square: self.square,
+            added: Some((point, self)),
+        }
+    }
+
+    fn run(&self, point: Point, direction: (i32, i32)) -> (i32, i32) {
+        point.run(direction, |cell| self.at(cell) == Square::Black)
+    }
+
+    /// The length of the row that a black stone on `point` is part of.
+    fn length(&self, point: Point, direction: (i32, i32)) -> i32 {
+        let (behind, ahead) = self.run(point, direction);
+        behind + 1 + ahead
+    }
+
+    fn makes_five(&self, point: Point) -> bool {
+        DIRECTIONS
+            .iter()
+            .any(|&direction| self.length(point, direction) == 5)
+    }
+
+    /// The empty cells at the ends of the row through `stone`. Only they can lengthen it.
+    fn ends(&self, stone: Point, direction: (i32, i32)) -> impl Iterator<Item = Point> {
+        let (behind, ahead) = self.run(stone, direction);
+        [
+            stone.step(direction, -behind - 1),
+            stone.step(direction, ahead + 1),
+        ]
+        .into_iter()
+        .filter(|&end| self.at(end) == Square::Empty)
+    }
+
+    fn five_ends(&self, stone: Point, direction: (i32, i32)) -> usize {
+        self.ends(stone, direction)
+            .filter(|&end| self.length(end, direction) == 5)
+            .count()
+    }
+
+    fn is_straight_four(&self, stone: Point, direction: (i32, i32)) -> bool {
+        self.length(stone, direction) == 4 && self.five_ends(stone, direction) == 2
+    }
+
+    fn fours(&self, stone: Point, direction: (i32, i32)) -> usize {
+        if self.is_straight_four(stone, direction) {
+            1
+        } else {
+            self.five_ends(stone, direction)
+        }
+    }
+
+    /// The cells that turn the row through `stone` into a straight four without making five.
+    fn straight_four_points(
+        &self,
+        stone: Point,
+        direction: (i32, i32),
+    ) -> impl Iterator<Item = Point> {
+        self.ends(stone, direction).filter(move |&end| {
+            self.with(end).is_straight_four(end, direction) && !self.makes_five(end)
+        })
+    }
+
+    fn legality(&self, point: Point) -> Legality {
+        if self.makes_five(point) {
+            return Legality::Legal;
+        }
+        let after = self.with(point);
+        let overline = DIRECTIONS
+            .iter()
+            .any(|&direction| self.length(point, direction) > 5);
+        let fours: usize = DIRECTIONS
+            .iter()
+            .map(|&direction| after.fours(point, direction))
+            .sum();
+        if overline || fours > 1 {
+            return Legality::Forbidden;
+        }
+        let has_two_threes = |is_playable: &dyn Fn(Point) -> bool| {
+            let mut threes = DIRECTIONS.iter().filter(|&&direction| {
+                after
+                    .straight_four_points(point, direction)
+                    .any(is_playable)
+            });
+            threes.nth(1).is_some()
+        };
+        if !has_two_threes(&|_| true) {
+            Legality::Legal
+        } else if has_two_threes(&|cell| after.legality(cell) != Legality::Forbidden) {
+            Legality::Forbidden
+        } else {
+            Legality::FalseThree
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The text form, format 1.
+
+use std::fmt::{self, Display};
+use std::io::{self, BufRead, BufWriter, Read, Write};
+use std::str::FromStr;
+
+use five_game::{Color, Game, Map, Point, Position};
+
+use crate::certificate::invalid;
+use crate::{Certificate, FormatError, Link, Node};
+
+/// Far more than a reply on every cell needs, and a bound on what a file without line ends costs.
+const MAX_LINE_BYTES: u64 = 1 << 22;
+
+impl Certificate {
+    /// Writes the text form. Buffers by itself.
+    pub fn write(&self, output: impl Write) -> io::Result<()> {
+        let mut output = BufWriter::new(output);
+        let position = self.position();
+        let Game { rule, board } = position.game();
+        writeln!(output, "five-proof 1\nrule {rule}\nboard {board}")?;
+        for color in [Color::Black, Color::White] {
+            write!(output, "{color}")?;
+            for &stone in position.stones(color) {
+                write!(output, " {}", Text(stone))?;
+            }
+            writeln!(output)?;
+        }
+        writeln!(output, "turn {}\nwinner {}", position.turn(), self.winner())?;
+        for (id, node) in self.nodes().iter().enumerate() {
+            writeln!(output, "{id} {}", Text(node))?;
+        }
+        output.flush()
+    }
+
+    /// Reads the text form.
+    pub fn read(input: impl BufRead) -> Result<Certificate, FormatError> {
+        read(input)
+    }
+}
+
+struct Text<T>(T);
+
+impl Display for Text<Point> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.0.x, self.0.y)
+    }
+}
+
+impl Display for Text<Link> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Link { node, map } = self.0;
+        let (dx, dy) = map.shift();
+        match map {
+            Map::IDENTITY => write!(f, "{node}"),
+            _ => write!(f, "{node}@{},{dx},{dy}", map.symmetry()),
+        }
+    }
+}
+
+impl Display for Text<&Node> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.play {
+            Some(point) => Text(point).fmt(f)?,
+            None => f.write_str("-")?,
+        }
+        for &(cell, link) in &self.0.replies {
+            write!(f, " {}={}", Text(cell), Text(link))?;
+        }
+        self.0
+            .other
+            .map_or(Ok(()), |link| write!(f, " *={}", Text(link)))
+    }
+}
+
+pub(crate) fn read(input: impl BufRead) -> Result<Certificate, FormatError> {
+    let mut lines = Lines {
+        input,
+        buffer: Vec::new(),
+        number: 0,
+    };
+    lines.header("five-proof", |version| match version {
+        "1" => Ok(()),
+        _ => Err(format!(
+            "format {} is unknown; this version reads format 1",
+            quoted(version)
+        )),
+    })?;
+    let rule = lines.header("rule", name)?;
+    let board = lines.header("board", name)?;
+    let stones = |text: &str| {
+        text.split_whitespace()
+            .map(cell)
+            .collect::<Result<Vec<_>, _>>()
+    };
+    let black = lines.header("black", stones)?;
+    let white = lines.header("white", stones)?;
+    let turn = lines.header("turn", name)?;
+    let winner = lines.header("winner", name)?;
+    let position =
+        Position::from_stones(Game { rule, board }, &black, &white, turn).map_err(invalid)?;
+    let mut nodes = Vec::new();
+    while let Some(next) = lines.parse_next(|line| node(line, nodes.len()))? {
+        nodes.push(next);
+    }
+    Certificate::new(position, winner, nodes)
+}
+
+struct Lines<R> {
+    input: R,
+    buffer: Vec<u8>,
+    number: usize,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// Parses the next line that is not blank, if there is one.
+    fn parse_next<T>(
+        &mut self,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Result<Option<T>, FormatError> {
+        loop {
+            self.buffer.clear();
+            self.number += 1;
+            let length = (&mut self.input)
+                .take(MAX_LINE_BYTES)
+                .read_until(b'\n', &mut self.buffer)?;
+            let at_line = |cause: String| invalid(format!("line {}: {cause}", self.number));
+            if length == 0 {
+                return Ok(None);
+            }
+            if length as u64 == MAX_LINE_BYTES {
+                return Err(at_line(format!("longer than {MAX_LINE_BYTES} bytes")));
+            }
+            let line = str::from_utf8(&self.buffer)
+                .map_err(|_| at_line("not ASCII or UTF-8 text".into()))?;
+            let line = line.trim_start_matches('\u{feff}').trim();
+            if !line.is_empty() {
+                return parse(line).map(Some).map_err(at_line);
+            }
+        }
+    }
+
+    fn header<T>(
+        &mut self,
+        key: &str,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Result<T, FormatError> {
+        let value = self.parse_next(|line| {
+            let (word, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+            if word != key {
+                return Err(format!(
+                    "expected the `{key}` line of a certificate, found {}",
+                    quoted(line)
+                ));
+            }
+            parse(value.trim_start())
+        })?;
+        value.ok_or_else(|| invalid(format!("the file ends before its `{key}` line")))
+    }
+}
+
+fn node(line: &str, expected_id: usize) -> Result<Node, String> {
+    let mut words = line.split_whitespace();
+    let id = words.next().unwrap_or_default();
+    if id.parse() != Ok(expected_id) {
+        return Err(format!("expected node {expected_id}, found {}", quoted(id)));
+    }
+    let play = match words
+        .next()
+        .ok_or("the node has no move; is the file cut short?")?
+    {
+        "-" => None,
+        word => Some(cell(word)?),
+    };
+    let mut node = Node {
+        play,
+        ..Node::default()
+    };
+    for word in words {
+        if node.other.is_some() {
+            return Err(format!("{} follows the `*` link", quoted(word)));
+        }
+        match word.split_once('=') {
+            Some(("*", target)) => node.other = Some(link(target)?),
+            Some((reply, target)) => node.replies.push((cell(reply)?, link(target)?)),
+            None => {
+                return Err(format!(
+                    "the reply {} has no link; is the file cut short?",
+                    quoted(word)
+                ));
+            }
+        }
+    }
+    node.replies.shrink_to_fit();
+    Ok(node)
+}
+
+fn cell(word: &str) -> Result<Point, String> {
+    pair(word).ok_or_else(|| format!("{} is not a cell `x,y`", quoted(word)))
+}
+
+fn pair(word: &str) -> Option<Point> {
+    let (x, y) = word.split_once(',')?;
+    Some(Point::new(x.parse().ok()?, y.parse().ok()?))
+}
+
+fn link(word: &str) -> Result<Link, String> {
+    let parse = || {
+        let Some((node, map)) = word.split_once('@') else {
+            return word.parse().ok().map(Link::to);
+        };
+        let (symmetry, shift) = map.split_once(',')?;
+        let symmetry = symmetry.parse().ok().filter(|&symmetry| symmetry < 8)?;
+        let shift = pair(shift)?;
+        Some(Link {
+            node: node.parse().ok()?,
+            map: Map::new(symmetry, shift.x, shift.y),
+        })
+    };
+    match word {
+        "" => Err("a link is missing after `=`; is the file cut short?".into()),
+        _ => parse().ok_or_else(|| format!("{} is not a link `ID` or `ID@s,dx,dy`", quoted(word))),
+    }
+}
+
+fn name<T: FromStr<Err: Display>>(word: &str) -> Result<T, String> {
+    word.parse().map_err(|cause: T::Err| cause.to_string())
+}
+
+fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(40).flat_map(char::escape_debug).collect();
+    format!("`{start}`")
+}
