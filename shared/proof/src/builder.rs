@@ -3,6 +3,7 @@
 use five_game::{Color, Position};
 use indexmap::IndexSet;
 
+use crate::certificate::invalid;
 use crate::{Certificate, FormatError, Node};
 
 /// Collects nodes, children first, and stores equal ones once.
@@ -46,32 +47,36 @@ impl Builder {
     /// Makes the node added or imported last the root, and drops what it does not reach.
     pub fn finish(self, position: Position, winner: Color) -> Result<Certificate, FormatError> {
         let count = self.root.map_or(0, |root| root as usize + 1);
-        let nodes = self.nodes.into_iter().take(count).collect();
-        Certificate::new(position, winner, reachable(nodes))
+        let mut nodes: Vec<Node> = self.nodes.into_iter().take(count).collect();
+        let root = nodes.pop().ok_or_else(|| invalid("there are no nodes"))?;
+        Certificate::new(position, winner, reachable(&nodes, root))
     }
 }
 
-/// The nodes that the last one reaches, renumbered. A bad link stays bad.
-pub(crate) fn reachable(mut nodes: Vec<Node>) -> Vec<Node> {
-    let mut is_reached = vec![false; nodes.len()];
-    for (id, node) in nodes.iter().enumerate().rev() {
-        is_reached[id] |= id + 1 == nodes.len();
-        if is_reached[id] {
-            for link in node.links().filter(|link| (link.node as usize) < id) {
-                is_reached[link.node as usize] = true;
-            }
+/// The `nodes` that `root` reaches, renumbered in the order in which a depth-first walk leaves them,
+/// and then `root`. That order keeps relatives close, which suits caches and compression.
+/// A link that does not point to an earlier node stays invalid.
+pub(crate) fn reachable(nodes: &[Node], root: Node) -> Vec<Node> {
+    const UNSEEN: u32 = u32::MAX;
+    let mut new_ids = vec![UNSEEN; nodes.len()];
+    let mut kept = Vec::new();
+    let mut path = vec![(nodes.len(), &root, root.links())];
+    while let Some((id, node, links)) = path.last_mut() {
+        let earlier = &new_ids[..*id];
+        if let Some(link) = links.find(|link| earlier.get(link.node as usize) == Some(&UNSEEN)) {
+            let child = &nodes[link.node as usize];
+            path.push((link.node as usize, child, child.links()));
+            continue;
         }
-    }
-    let mut new_ids = Vec::with_capacity(nodes.len());
-    let mut kept = 0;
-    nodes.retain_mut(|node| {
-        let keep = is_reached[new_ids.len()];
+        let mut node = node.clone();
         for link in node.links_mut() {
-            link.node = new_ids.get(link.node as usize).copied().unwrap_or(u32::MAX);
+            link.node = earlier.get(link.node as usize).copied().unwrap_or(UNSEEN);
         }
-        new_ids.push(kept);
-        kept += u32::from(keep);
-        keep
-    });
-    nodes
+        if let Some(new_id) = new_ids.get_mut(*id) {
+            *new_id = kept.len() as u32;
+        }
+        kept.push(node);
+        path.pop();
+    }
+    kept
 }

@@ -55,13 +55,6 @@ impl Node {
             .chain(&mut self.other)
     }
 
-    pub(crate) fn reply(&self, point: Point) -> Option<Link> {
-        self.replies
-            .iter()
-            .find(|&&(cell, _)| cell == point)
-            .map(|&(_, link)| link)
-    }
-
     /// The node that does, unmapped, what this one does under `map`.
     pub(crate) fn mapped(&self, map: Map) -> Node {
         Node {
@@ -142,7 +135,31 @@ impl Certificate {
     }
 
     pub fn root(&self) -> &Node {
-        &self.nodes[self.nodes.len() - 1]
+        self.node(self.root_link())
+    }
+
+    pub(crate) fn root_link(&self) -> Link {
+        Link::to(self.nodes.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub(crate) fn node(&self, at: Link) -> &Node {
+        &self.nodes[at.node as usize]
+    }
+
+    /// The link for a reply that is listed `at` a node, both seen from outside that node's map.
+    #[inline]
+    pub(crate) fn listed(&self, at: Link, reply: Point) -> Option<Link> {
+        let replies = &self.node(at).replies;
+        let cell = at.map.inverse().apply(reply);
+        let index = replies
+            .binary_search_by_key(&cell, |&(cell, _)| cell)
+            .ok()?;
+        Some(replies[index].1.under(at.map))
+    }
+
+    pub(crate) fn into_nodes(self) -> Vec<Node> {
+        self.nodes
     }
 }
 

@@ -1,8 +1,27 @@
 //! Proof certificates and their checker.
+//!
+//! ```
+//! use five_proof::{Certificate, CheckOptions, check};
+//!
+//! let open_three = "five-proof 1\nrule freestyle\nboard 15\n\
+//!     black 6,7 7,7 8,7\nwhite 0,0 0,2 0,4\nturn black\nwinner black\n0 9,7\n";
+//! let certificate = Certificate::read(open_three.as_bytes())?;
+//! check(&certificate, &CheckOptions::default())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod binary;
 mod builder;
 mod certificate;
+mod check;
+mod cursor;
+mod mirrors;
 mod text;
+mod varint;
+mod zone;
 
 pub use builder::Builder;
 pub use certificate::{Certificate, FormatError, Link, Node};
+pub use check::{CheckError, CheckOptions, Checked, check};
+pub use cursor::Cursor;
+pub use zone::Zone;

@@ -32,11 +32,6 @@ impl Certificate {
         }
         output.flush()
     }
-
-    /// Reads the text form.
-    pub fn read(input: impl BufRead) -> Result<Certificate, FormatError> {
-        read(input)
-    }
 }
 
 struct Text<T>(T);

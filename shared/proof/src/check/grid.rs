@@ -1,0 +1,235 @@
+//! The checker's board.
+
+use std::ops::Range;
+
+use five_game::{Color, Game, Legality, Map, Point, Position, Rule, Square, black_legality};
+
+use super::levels::Levels;
+use super::plane::{Plane, Row};
+use super::scan::{self, DIRECTIONS, Padded, Spread};
+
+/// On the unbounded board stones keep this far from the grid's edges, so that no window or row
+/// with a stone in it meets them, and the corner cell stands for all far cells.
+const MARGIN: i32 = 5;
+
+/// What matters in a position with the loser to move.
+pub(super) struct Survey<R, const N: usize> {
+    pub winner_fives: Plane<R, N>,
+    /// The zone of the claim that the loser cannot make five now.
+    pub windows: Levels<R, N>,
+    /// False when the loser surely cannot make five.
+    pub loser_has_four: bool,
+}
+
+pub(super) struct Grid<R, const N: usize> {
+    pub game: Game,
+    pub winner: Color,
+    pub stone_count: usize,
+    /// The coordinates at which a stone may stand.
+    room: Range<i32>,
+    winner_stones: Padded<R, N>,
+    loser_stones: Padded<R, N>,
+    /// The board's cells without the winner's stones.
+    open: Padded<R, N>,
+    spread: Box<Spread<R, N>>,
+    #[cfg(target_arch = "x86_64")]
+    has_avx2: bool,
+}
+
+impl<R: Row, const N: usize> Grid<R, N> {
+    /// Sets up `position`, moved by `frame`. `None` if it does not fit.
+    pub fn new(position: &Position, winner: Color, frame: Map) -> Option<Self> {
+        let game = position.game();
+        let (room, board) = match game.board.size() {
+            Some(size) => (0..i32::from(size), game.board.cells()?.collect()),
+            None => (MARGIN..N as i32 - MARGIN, Plane::FULL),
+        };
+        let mut grid = Grid {
+            game,
+            winner,
+            stone_count: 0,
+            room,
+            winner_stones: Padded::new(Plane::EMPTY),
+            loser_stones: Padded::new(Plane::EMPTY),
+            open: Padded::new(board),
+            spread: Spread::new(),
+            #[cfg(target_arch = "x86_64")]
+            has_avx2: is_x86_feature_detected!("avx2"),
+        };
+        for color in [winner, winner.opponent()] {
+            for &stone in position.stones(color) {
+                let cell = Some(frame.apply(stone)).filter(|&cell| grid.has_room(cell))?;
+                if color == winner {
+                    grid.put_winner(cell)
+                } else {
+                    grid.put_loser(cell)
+                }
+            }
+        }
+        Some(grid)
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.game.board.size().is_some()
+    }
+
+    pub fn has_room(&self, cell: Point) -> bool {
+        self.room.contains(&cell.x) && self.room.contains(&cell.y)
+    }
+
+    /// The winner's stones and the loser's.
+    pub fn stones(&self) -> [Plane<R, N>; 2] {
+        [self.winner_stones.plane(), self.loser_stones.plane()]
+    }
+
+    pub fn empty_cells(&self) -> Plane<R, N> {
+        self.open.plane() & !self.loser_stones.plane()
+    }
+
+    pub fn winner_holds(&self, cell: Point) -> bool {
+        holds(&self.winner_stones, cell)
+    }
+
+    pub fn loser_holds(&self, cell: Point) -> bool {
+        holds(&self.loser_stones, cell)
+    }
+
+    pub fn put_winner(&mut self, cell: Point) {
+        set(&mut self.winner_stones, cell, true);
+        set(&mut self.open, cell, false);
+        self.stone_count += 1;
+    }
+
+    pub fn take_winner(&mut self, cell: Point) {
+        set(&mut self.winner_stones, cell, false);
+        set(&mut self.open, cell, true);
+        self.stone_count -= 1;
+    }
+
+    pub fn put_loser(&mut self, cell: Point) {
+        set(&mut self.loser_stones, cell, true);
+        self.stone_count += 1;
+    }
+
+    pub fn take_loser(&mut self, cell: Point) {
+        set(&mut self.loser_stones, cell, false);
+        self.stone_count -= 1;
+    }
+
+    /// The position in the grid's coordinates, with the loser to move.
+    pub fn position(&self) -> Position {
+        let [mut black, mut white] = self.stones().map(|plane| plane.cells().collect::<Vec<_>>());
+        if self.winner == Color::White {
+            std::mem::swap(&mut black, &mut white);
+        }
+        Position::from_stones(self.game, &black, &white, self.winner.opponent())
+            .expect("the checker places stones only on empty cells, and makes no five")
+    }
+
+    #[inline]
+    pub fn legality(&self, color: Color, cell: Point) -> Legality {
+        if (self.game.rule, color) != (Rule::Renju, Color::Black) {
+            return Legality::Legal;
+        }
+        let black = self.stones_of(Color::Black);
+        let square = |cell: Point| match cell {
+            _ if cell.x as usize >= N || cell.y as usize >= N => Square::Blocked,
+            _ if holds(black, cell) => Square::Black,
+            _ if holds(&self.open, cell) && !self.loser_holds(cell) => Square::Empty,
+            _ => Square::Blocked,
+        };
+        black_legality(&square, cell)
+    }
+
+    /// The empty cells just beyond the row of exactly five that the loser threatens on `point`.
+    pub fn beyond_losers_five(&self, point: Point) -> Plane<R, N> {
+        let is_on_grid = |cell: &Point| (cell.x as usize) < N && (cell.y as usize) < N;
+        let mut ends = Plane::EMPTY;
+        for (dx, dy) in DIRECTIONS {
+            let cell = |distance: i32| Point::new(point.x + dx * distance, point.y + dy * distance);
+            let is_stone =
+                |distance| is_on_grid(&cell(distance)) && self.loser_holds(cell(distance));
+            let [behind, ahead] =
+                [-1, 1].map(|sign| (1..).take_while(|step| is_stone(sign * step)).count() as i32);
+            if behind + ahead == 4 {
+                ends |= [cell(-behind - 1), cell(ahead + 1)]
+                    .into_iter()
+                    .filter(is_on_grid)
+                    .collect();
+            }
+        }
+        ends & self.empty_cells()
+    }
+
+    /// The empty cells on which `color` would make five.
+    pub fn five_points(&self, color: Color) -> Plane<R, N> {
+        self.five_points_inlined(color)
+    }
+
+    pub fn survey(&mut self) -> Survey<R, N> {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2 {
+            // SAFETY: the processor was asked, and has AVX2.
+            #[allow(unsafe_code)]
+            return unsafe { self.survey_avx2() };
+        }
+        self.survey_portable()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn survey_avx2(&mut self) -> Survey<R, N> {
+        self.survey_inlined()
+    }
+
+    #[inline(never)]
+    fn survey_portable(&mut self) -> Survey<R, N> {
+        self.survey_inlined()
+    }
+
+    #[inline(always)]
+    fn survey_inlined(&mut self) -> Survey<R, N> {
+        let mut windows = Levels::TOP;
+        let loser_has_four = scan::windows(
+            &self.open,
+            &self.loser_stones,
+            &mut self.spread,
+            &mut windows,
+        );
+        Survey {
+            winner_fives: self.five_points_inlined(self.winner),
+            windows,
+            loser_has_four,
+        }
+    }
+
+    #[inline(always)]
+    fn five_points_inlined(&self, color: Color) -> Plane<R, N> {
+        let stones = self.stones_of(color);
+        let points = if self.game.rule.needs_exact_five(color) {
+            scan::five_points::<R, N, true>(stones)
+        } else {
+            scan::five_points::<R, N, false>(stones)
+        };
+        points & self.empty_cells()
+    }
+
+    fn stones_of(&self, color: Color) -> &Padded<R, N> {
+        if color == self.winner {
+            &self.winner_stones
+        } else {
+            &self.loser_stones
+        }
+    }
+}
+
+fn holds<R: Row, const N: usize>(plane: &Padded<R, N>, cell: Point) -> bool {
+    let (y, bit) = Plane::<R, N>::address(cell);
+    plane.look(y, (0, 0), 0) & bit != R::ZERO
+}
+
+fn set<R: Row, const N: usize>(plane: &mut Padded<R, N>, cell: Point, is_set: bool) {
+    let (y, bit) = Plane::<R, N>::address(cell);
+    let row = plane.row_mut(y);
+    *row = if is_set { *row | bit } else { *row & !bit };
+}

@@ -1,0 +1,106 @@
+//! The checker. It accepts a certificate exactly when every game that it allows ends in the winner's five.
+
+mod grid;
+mod levels;
+mod memo;
+mod plane;
+mod scan;
+mod team;
+mod walk;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Instant;
+
+use five_game::Point;
+
+use self::team::Team;
+use crate::mirrors::Omissions;
+use crate::{Certificate, Zone};
+
+/// What a check may use. By default one thread, 256 MB and all the time that it needs.
+#[derive(Clone, Debug)]
+pub struct CheckOptions {
+    pub threads: usize,
+    /// The most that remembered positions may take. Small checks take far less.
+    pub memory_mb: usize,
+    pub deadline: Option<Instant>,
+    /// Exceeded by at most about a thousand visits a thread.
+    pub max_visits: Option<u64>,
+    /// Set it to end the check as undecided.
+    pub stop: Option<Arc<AtomicBool>>,
+    /// The check adds its visits to this as it goes.
+    pub progress: Option<Arc<AtomicU64>>,
+}
+
+impl Default for CheckOptions {
+    fn default() -> CheckOptions {
+        CheckOptions {
+            threads: 1,
+            memory_mb: 256,
+            deadline: None,
+            max_visits: None,
+            stop: None,
+            progress: None,
+        }
+    }
+}
+
+/// What the checker learned about a right certificate.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Checked {
+    pub zone: Zone,
+    /// Positions looked at with the loser to move, and nodes skipped because their move was already made.
+    pub visits: u64,
+    /// Whether it needs [`Certificate::with_mirrors_listed`] before a link may map it.
+    pub omits_mirrors: bool,
+}
+
+/// Why a certificate was not accepted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CheckError {
+    /// `line` leads from the certificate's position to the failure; `None` is a pass.
+    #[error("{reason}{}", describe(line))]
+    Rejected {
+        reason: String,
+        line: Vec<Option<Point>>,
+    },
+    /// A limit was reached. The certificate may be right or wrong.
+    #[error("{0}")]
+    Undecided(String),
+}
+
+fn describe(line: &[Option<Point>]) -> String {
+    let steps = line
+        .iter()
+        .map(|step| step.map_or("pass".into(), |point| point.to_string()));
+    match steps.collect::<Vec<_>>().join(" ") {
+        steps if steps.is_empty() => ", in the starting position".into(),
+        steps => format!(", in the line {steps}"),
+    }
+}
+
+/// Checks a certificate.
+pub fn check(certificate: &Certificate, options: &CheckOptions) -> Result<Checked, CheckError> {
+    check_noting_omissions(certificate, options).map(|(checked, _)| checked)
+}
+
+pub(crate) fn check_noting_omissions(
+    certificate: &Certificate,
+    options: &CheckOptions,
+) -> Result<(Checked, Omissions), CheckError> {
+    let visits = AtomicU64::new(0);
+    let result = match certificate.position().game().board.size() {
+        Some(..=16) => Team::<u16, 16>::check(certificate, options, &visits),
+        // An unbounded game starts again on a wider grid when it runs out of room.
+        _ => Team::<u32, 32>::check(certificate, options, &visits)
+            .or_else(|| Team::<u64, 64>::check(certificate, options, &visits))
+            .or_else(|| Team::<u128, 128>::check(certificate, options, &visits)),
+    };
+    result.unwrap_or_else(|| {
+        Err(CheckError::Undecided(
+            "play spreads beyond a square of 118 cells a side".into(),
+        ))
+    })
+}

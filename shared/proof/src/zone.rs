@@ -1,0 +1,188 @@
+//! Which extra stones of the loser a certificate survives.
+
+use std::collections::BTreeMap;
+
+use five_game::{Color, Map, Point, Position};
+
+use crate::FormatError;
+use crate::certificate::invalid;
+use crate::varint::{Reader, Writer};
+
+/// Four stones can make a threat of five anywhere, so no zone promises to survive them.
+pub(crate) const TOP_LEVEL: u8 = 4;
+
+const VERSION: u8 = 1;
+
+/// A level from 1 to 4 for each empty cell of a position.
+///
+/// The promise: the certificate stays right, as it stands, with any extra stones of the loser, so long
+/// as for every j fewer than j of them are on cells of level j or less.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Zone {
+    far_level: u8,
+    /// The cells below the far level.
+    cells: BTreeMap<Point, u8>,
+}
+
+impl Zone {
+    pub(crate) fn new(far_level: u8, cells: impl IntoIterator<Item = (Point, u8)>) -> Zone {
+        Zone {
+            far_level,
+            cells: cells
+                .into_iter()
+                .filter(|&(_, level)| level < far_level)
+                .collect(),
+        }
+    }
+
+    /// Level 1 on every cell: it promises nothing. It is the zone of a node without `*`.
+    pub fn everywhere() -> Zone {
+        Zone::new(1, [])
+    }
+
+    pub fn level(&self, point: Point) -> u8 {
+        self.cells.get(&point).copied().unwrap_or(self.far_level)
+    }
+
+    /// The highest level, which all but finitely many cells have.
+    pub fn far_level(&self) -> u8 {
+        self.far_level
+    }
+
+    pub fn mapped(&self, map: Map) -> Zone {
+        Zone::new(
+            self.far_level,
+            self.levels().map(|(cell, level)| (map.apply(cell), level)),
+        )
+    }
+
+    /// The zone before the winner plays `point`, given this one after it.
+    ///
+    /// Under Renju it holds only if that move is [`five_game::Legality::Legal`].
+    pub fn with_winner_move(&self, point: Point) -> Zone {
+        let mut zone = self.clone();
+        zone.lower_to(point, 1);
+        zone
+    }
+
+    /// The replies that the loser's node must list, in row order, if this is the zone of its `*` link.
+    /// `position` has the loser to move. `None` if there are infinitely many.
+    pub fn open_replies(&self, position: &Position) -> Option<Vec<Point>> {
+        let zone = self.behind_star(position);
+        let cells: Vec<Point> = match zone.far_level {
+            1 => position.game().board.cells()?.collect(),
+            _ => zone.cells.keys().copied().collect(),
+        };
+        Some(
+            cells
+                .into_iter()
+                .filter(|&cell| zone.level(cell) == 1 && position.at(cell).is_none())
+                .collect(),
+        )
+    }
+
+    /// The zone of a node at which the loser moves in `position`, from the zones of its `*` link and
+    /// of all its listed replies, which must include the [open ones](Zone::open_replies).
+    ///
+    /// Under Renju it holds only if no open reply is forbidden.
+    pub fn of_loser_node<'a>(
+        position: &Position,
+        pass: &Zone,
+        replies: impl IntoIterator<Item = &'a Zone>,
+    ) -> Zone {
+        let lower = |level: u8| (level - 1).max(1);
+        let pass = pass.behind_star(position);
+        let mut zone = Zone::new(
+            lower(pass.far_level),
+            pass.levels().map(|(cell, level)| (cell, lower(level))),
+        );
+        for reply in replies {
+            zone = Zone::new(zone.far_level.min(reply.far_level), zone.levels());
+            reply
+                .levels()
+                .for_each(|(cell, level)| zone.lower_to(cell, level));
+        }
+        zone
+    }
+
+    /// A stable encoding, for storage.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut writer = Writer(vec![VERSION, self.far_level]);
+        for (cell, level) in self.levels() {
+            writer.offset(Point::new(0, 0), cell);
+            writer.number(level.into());
+        }
+        writer.0
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Zone, FormatError> {
+        let [VERSION, far_level @ 1..=TOP_LEVEL, ref rest @ ..] = *bytes else {
+            return Err(invalid("not a zone of a known version"));
+        };
+        let mut reader = Reader(rest);
+        let mut zone = Zone::new(far_level, []);
+        while !reader.0.is_empty() {
+            let cell = reader.offset(Point::new(0, 0))?;
+            match u8::try_from(reader.number()?) {
+                Ok(level) if (1..far_level).contains(&level) => zone.lower_to(cell, level),
+                _ => return Err(invalid("a level is out of range")),
+            }
+        }
+        Ok(zone)
+    }
+
+    fn levels(&self) -> impl Iterator<Item = (Point, u8)> {
+        self.cells.iter().map(|(&cell, &level)| (cell, level))
+    }
+
+    fn lower_to(&mut self, cell: Point, level: u8) {
+        if level < self.level(cell) {
+            self.cells.insert(cell, level);
+        }
+    }
+
+    /// This zone, and what keeps a reply from being a four: that would be blocked, and miss the `*` link.
+    fn behind_star(&self, position: &Position) -> Zone {
+        let mut zone = self.clone();
+        for (window, stones) in windows(position, position.turn()) {
+            for cell in window
+                .into_iter()
+                .filter(|&cell| position.at(cell).is_none())
+            {
+                zone.lower_to(cell, TOP_LEVEL.saturating_sub(stones).max(1));
+            }
+        }
+        zone
+    }
+}
+
+/// The five-cell windows that hold stones of `color` alone, each with their number, some more than once.
+fn windows(position: &Position, color: Color) -> impl Iterator<Item = ([Point; 5], u8)> {
+    let through = |stone: &Point| {
+        let Point { x, y } = *stone;
+        [(1, 0), (0, 1), (1, 1), (1, -1)]
+            .into_iter()
+            .flat_map(move |(dx, dy)| {
+                (0..5).map(move |back| {
+                    [0, 1, 2, 3, 4].map(|i| Point::new(x + dx * (i - back), y + dy * (i - back)))
+                })
+            })
+    };
+    let is_open = move |&cell: &Point| {
+        position.game().board.contains(cell) && position.at(cell) != Some(color.opponent())
+    };
+    let open = position
+        .stones(color)
+        .iter()
+        .flat_map(through)
+        .filter(move |window| window.iter().all(is_open));
+    open.map(|window| {
+        (
+            window,
+            window
+                .iter()
+                .filter(|&&cell| position.at(cell).is_some())
+                .count() as u8,
+        )
+    })
+}
