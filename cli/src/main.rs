@@ -1,3 +1,42 @@
 //! The `five` command.
 
-fn main() {}
+mod args;
+mod certificate_file;
+mod console;
+mod convert;
+mod forbidden;
+#[allow(dead_code)]
+mod report;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Proves, checks and studies five-in-a-row positions.
+#[derive(Parser)]
+#[command(name = "five", version)]
+enum Command {
+    Verify(verify::Args),
+    Forbidden(forbidden::Args),
+    Convert(convert::Args),
+}
+
+/// The exit statuses that scripts rely on, besides 0.
+mod status {
+    pub const REJECTED: u8 = 1;
+    pub const BAD_INPUT: u8 = 2;
+    pub const UNKNOWN: u8 = 3;
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Verify(args) => verify::run(args),
+        Command::Forbidden(args) => forbidden::run(args),
+        Command::Convert(args) => convert::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        console::note(format_args!("error: {error:#}"));
+        ExitCode::from(status::BAD_INPUT)
+    })
+}

@@ -1,0 +1,95 @@
+//! Arguments that several commands share.
+
+use std::num::NonZero;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use five_game::{Board, Color, Game, Position, Rule, parse_cells};
+
+/// More than any machine that this runs on has cores; a typing slip should not start a million threads.
+const MAX_THREADS: usize = 1024;
+
+/// About thirty years, which can be added to any clock reading.
+const MAX_SECONDS: f64 = 1e9;
+
+#[derive(clap::Args)]
+pub struct GameArgs {
+    /// freestyle (five or more wins), standard (exactly five) or renju
+    #[arg(long, default_value_t)]
+    rule: Rule,
+    /// A size from 5 to 26, or unbounded
+    #[arg(long, default_value_t)]
+    board: Board,
+}
+
+impl GameArgs {
+    pub fn game(&self) -> Game {
+        Game {
+            rule: self.rule,
+            board: self.board,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PositionArgs {
+    /// Moves with Black first, such as h8i9g7; "" is the empty board
+    #[arg(value_name = "POSITION", required_unless_present_any = ["black", "white"], conflicts_with_all = ["black", "white", "turn"])]
+    moves: Vec<String>,
+    /// Black's stones, such as h8,i9, instead of moves
+    #[arg(long, value_name = "CELLS")]
+    black: Option<String>,
+    /// White's stones, instead of moves
+    #[arg(long, value_name = "CELLS")]
+    white: Option<String>,
+    /// The side to move among those stones [default: white if Black has more stones, else black]
+    #[arg(long, value_name = "black|white")]
+    turn: Option<Color>,
+}
+
+impl PositionArgs {
+    pub fn position(&self, game: Game) -> Result<Position> {
+        if !self.moves.is_empty() {
+            return Ok(Position::parse(game, &self.moves.join(" "))?);
+        }
+        let cells = |list: &Option<String>| parse_cells(list.as_deref().unwrap_or(""), game.board);
+        let black = cells(&self.black).context("--black")?;
+        let white = cells(&self.white).context("--white")?;
+        let by_count = if black.len() > white.len() {
+            Color::White
+        } else {
+            Color::Black
+        };
+        Ok(Position::from_stones(
+            game,
+            &black,
+            &white,
+            self.turn.unwrap_or(by_count),
+        )?)
+    }
+}
+
+/// Reads the value of `--seconds`.
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds >= 0.0 => {
+            Ok(Duration::from_secs_f64(seconds.abs().min(MAX_SECONDS)))
+        }
+        _ => Err("expected a number of seconds, 0 or more".into()),
+    }
+}
+
+/// Reads the value of `--threads`.
+pub fn threads(text: &str) -> Result<usize, String> {
+    match text.parse() {
+        Ok(threads @ 1..=MAX_THREADS) => Ok(threads),
+        _ => Err(format!("expected a number from 1 to {MAX_THREADS}")),
+    }
+}
+
+/// The default for `--threads`.
+pub fn all_cores() -> usize {
+    std::thread::available_parallelism()
+        .map_or(1, NonZero::get)
+        .min(MAX_THREADS)
+}
