@@ -1,1 +1,29 @@
-//! The search for proofs.
+//! The search for proofs. docs/search.md explains how its parts fit together.
+//!
+//! Nothing here gives a verdict: a [`Solver`] returns a certificate for the checker, or nothing.
+
+mod bits;
+mod board;
+mod certificates;
+mod colony;
+mod engine;
+mod evaluator;
+mod findings;
+mod frame;
+mod lessons;
+mod options;
+mod pattern;
+mod prover;
+mod solver;
+mod store;
+mod table;
+mod task;
+mod threats;
+mod tune;
+mod windows;
+mod zone;
+
+pub use frame::supports;
+pub use options::{MIN_MEMORY_MB, Options, Part, UnknownPart};
+pub use solver::Solver;
+pub use task::{Finding, Limits, Outcome, Progress, Task, Unsolved, Unsupported};

@@ -1,0 +1,250 @@
+//! The board that the search plays on: bitboards, line masks and a key, all updated move by move.
+
+use crate::bits::{Bits, Cell, DIRECTIONS};
+use crate::pattern::{self, Pattern, Patterns};
+use crate::windows::{self, ByStones};
+
+/// The attacker is the side whose win is sought, whatever his colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Attacker,
+    Defender,
+}
+
+impl Side {
+    pub fn other(self) -> Side {
+        match self {
+            Side::Attacker => Side::Defender,
+            Side::Defender => Side::Attacker,
+        }
+    }
+}
+
+/// Where a side can make five. Two cells are as good as more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fives {
+    None,
+    One(Cell),
+    Two(Cell, Cell),
+}
+
+impl Fives {
+    fn and(self, cell: Cell) -> Fives {
+        match self {
+            Fives::None => Fives::One(cell),
+            Fives::One(first) => Fives::Two(first, cell),
+            two => two,
+        }
+    }
+}
+
+/// A pattern reaches this far from its centre.
+pub const REACH: usize = 4;
+/// A line and the reach at both its ends fill one word.
+pub const LARGEST_SIZE: usize = 64 - 2 * REACH;
+/// Format 1 leaves a symmetrical reply out only up to this many stones.
+const MOST_SYMMETRICAL_STONES: usize = 5;
+
+#[derive(Clone, Copy)]
+struct Line {
+    stones: [u64; 2],
+    wall: u64,
+}
+
+#[derive(Clone)]
+pub struct Board<const W: usize> {
+    lines: [[Line; 128]; DIRECTIONS],
+    stones: [Bits<W>; 2],
+    cells: Bits<W>,
+    playable: Bits<W>,
+    patterns: &'static Patterns,
+    size: usize,
+    unbounded: bool,
+    count: usize,
+    key: u64,
+    /// Stones put on the board so far: the search's count of nodes.
+    pub moves_made: u64,
+}
+
+/// The finaliser of SplitMix64.
+pub fn mix(value: u64) -> u64 {
+    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ value >> 31
+}
+
+/// The line through a cell, and how far along it the cell lies.
+#[inline(always)]
+fn locate(cell: Cell, direction: usize) -> (usize, usize) {
+    let (x, y) = (cell.x(), cell.y());
+    [(y, x), (x, y), (x + 63 - y, x), (x + y, x)][direction]
+}
+
+impl<const W: usize> Board<W> {
+    /// An unbounded game is played away from the rim, so that every window of every stone fits.
+    pub fn new(size: usize, unbounded: bool) -> Self {
+        assert!(size < Bits::<W>::SIDE && size <= LARGEST_SIZE);
+        let square = |rim: usize| -> Bits<W> {
+            let inner = move || rim..size - rim;
+            inner().flat_map(|y| inner().map(move |x| Cell::new(x, y))).collect()
+        };
+        let mut lines = [[Line { stones: [0; 2], wall: !0 }; 128]; DIRECTIONS];
+        for cell in square(0).cells() {
+            for (direction, lines) in lines.iter_mut().enumerate() {
+                let (line, along) = locate(cell, direction);
+                lines[line].wall &= !(1 << (along + REACH));
+            }
+        }
+        Board {
+            lines,
+            stones: [Bits::NONE; 2],
+            cells: square(0),
+            playable: square(if unbounded { REACH } else { 0 }),
+            patterns: &pattern::FREESTYLE,
+            size,
+            unbounded,
+            count: 0,
+            key: mix(!(size as u64 * 2 + u64::from(unbounded))),
+            moves_made: 0,
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn is_unbounded(&self) -> bool {
+        self.unbounded
+    }
+
+    pub fn key(&self) -> u64 {
+        self.key
+    }
+
+    pub fn stones(&self, side: Side) -> Bits<W> {
+        self.stones[side as usize]
+    }
+
+    /// The board without the other side's stones.
+    pub fn open_to(&self, side: Side) -> Bits<W> {
+        self.cells - self.stones(side.other())
+    }
+
+    pub fn empty(&self) -> Bits<W> {
+        self.cells - self.stones[0] - self.stones[1]
+    }
+
+    pub fn playable(&self) -> Bits<W> {
+        self.playable - self.stones[0] - self.stones[1]
+    }
+
+    pub fn can_play(&self, cell: Cell) -> bool {
+        cell != Cell::NONE
+            && self.playable.contains(cell)
+            && !self.stones[0].contains(cell)
+            && !self.stones[1].contains(cell)
+    }
+
+    #[inline(always)]
+    fn toggle(&mut self, side: Side, cell: Cell) {
+        for direction in 0..DIRECTIONS {
+            let (line, along) = locate(cell, direction);
+            self.lines[direction][line].stones[side as usize] ^= 1 << REACH << along;
+        }
+        self.stones[side as usize].toggle(cell);
+        self.key ^= mix(u64::from(cell.0) * 2 + side as u64 + 1);
+    }
+
+    #[inline]
+    pub fn put(&mut self, side: Side, cell: Cell) {
+        debug_assert!(self.empty().contains(cell));
+        self.toggle(side, cell);
+        self.count += 1;
+        self.moves_made += 1;
+    }
+
+    #[inline]
+    pub fn take(&mut self, side: Side, cell: Cell) {
+        debug_assert!(self.stones(side).contains(cell));
+        self.toggle(side, cell);
+        self.count -= 1;
+    }
+
+    #[inline(always)]
+    pub fn class(&self, side: Side, cell: Cell, direction: usize) -> usize {
+        let (line, along) = locate(cell, direction);
+        let line = &self.lines[direction][line];
+        let blocked = line.stones[side.other() as usize] | line.wall;
+        self.patterns.class(line.stones[side as usize] >> along, blocked >> along)
+    }
+
+    #[inline(always)]
+    pub fn pattern(&self, side: Side, cell: Cell, direction: usize) -> &'static Pattern {
+        self.patterns.get(self.class(side, cell, direction))
+    }
+
+    /// What a stone of `side` on `cell` does, or would do, along each line.
+    #[inline(always)]
+    pub fn star(&self, side: Side, cell: Cell) -> [&'static Pattern; DIRECTIONS] {
+        let along = |direction| self.pattern(side, cell, direction);
+        [along(0), along(1), along(2), along(3)]
+    }
+
+    /// The fives that a stone on `cell` threatens, or would threaten.
+    #[inline]
+    pub fn fives_through(&self, side: Side, cell: Cell) -> Fives {
+        fives_of(&self.star(side, cell), cell)
+    }
+
+    pub fn all_fives(&self, side: Side) -> Fives {
+        let threatened = self.stones(side).cells().flat_map(|stone| {
+            (0..DIRECTIONS).flat_map(move |line| stone.along(line, self.pattern(side, stone, line).fives))
+        });
+        threatened.collect::<Bits<W>>().cells().fold(Fives::None, Fives::and)
+    }
+
+    pub fn cover(&self, side: Side) -> ByStones<W> {
+        windows::cover(&self.stones[side as usize], &self.open_to(side))
+    }
+
+    pub fn is_finisher(&self, side: Side, cell: Cell) -> bool {
+        self.can_play(cell) && matches!(self.fives_through(side, cell), Fives::Two(..))
+    }
+
+    /// A move that threatens two fives: a straight four or a double four.
+    pub fn finisher(&self, side: Side) -> Option<Cell> {
+        (self.cover(side)[2] & self.playable()).cells().find(|&cell| self.is_finisher(side, cell))
+    }
+
+    /// The empty cells that a symmetry of the position maps to a cell earlier in row order, as far
+    /// as a certificate may leave them out.
+    pub fn mirrored(&self) -> Bits<W> {
+        let mut later = Bits::NONE;
+        if self.unbounded || self.count > MOST_SYMMETRICAL_STONES {
+            return later;
+        }
+        for symmetry in 1..8 {
+            let image = |cell: Cell| {
+                let (x, y) = if symmetry & 4 == 0 { (cell.x(), cell.y()) } else { (cell.y(), cell.x()) };
+                let flip = |bit: u8, at: usize| if symmetry & bit == 0 { at } else { self.size - 1 - at };
+                Cell::new(flip(1, x), flip(2, y))
+            };
+            if self.stones.iter().all(|stones| stones.cells().all(|stone| stones.contains(image(stone)))) {
+                later |= self.empty().cells().filter(|&cell| image(cell) < cell).collect();
+            }
+        }
+        later
+    }
+}
+
+#[inline(always)]
+pub fn fives_of(star: &[&Pattern; DIRECTIONS], cell: Cell) -> Fives {
+    if star[0].fives | star[1].fives | star[2].fives | star[3].fives == 0 {
+        return Fives::None;
+    }
+    let mut fives = Fives::None;
+    for (direction, pattern) in star.iter().enumerate() {
+        fives = cell.along(direction, pattern.fives).fold(fives, Fives::and);
+    }
+    fives
+}

@@ -1,0 +1,135 @@
+//! Ant-colony search over the moves above the threat sequences.
+//!
+//! Ants walk down from the root, drawing each move by a weight (`choice`). At the first position
+//! that is new, an ant asks the neighbours and the threat search for a proof, or else the evaluator
+//! for a guess, and carries the outcome back. Where many have gone before, ants travel in bands.
+
+mod attack;
+mod choice;
+mod defence;
+mod node;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub use self::choice::reply_ants;
+use self::choice::Chooser;
+pub use self::node::{Edge, GIVEN_UP, HOPELESS, Hints, Node, Status};
+use crate::board::{Board, Fives, Side};
+use crate::evaluator::Evaluator;
+use crate::lessons::Lessons;
+use crate::options::{Options, Part};
+use crate::prover::{MOST_PLIES, Prover};
+use crate::store::Store;
+use crate::table::Table;
+
+/// What the threads share.
+pub struct Nest<const W: usize> {
+    pub table: Table<Node<W>>,
+    pub store: Store,
+    /// Calls all ants home.
+    pub recall: AtomicBool,
+}
+
+/// One thread's state. It plays the part of each ant in turn.
+pub struct Walker<const W: usize> {
+    pub prover: Prover<W>,
+    /// Ants that have reached a leaf.
+    pub ants: u64,
+    pub lessons: Option<Lessons>,
+    evaluator: Evaluator<W>,
+    chooser: Chooser,
+    threat_space: bool,
+}
+
+/// One band is at most this share of the ants that took its edge before.
+const BAND_DIVISOR: u32 = 8;
+
+impl<const W: usize> Walker<W> {
+    pub fn new(board: Board<W>, options: &Options, bytes: usize, seed: u64) -> Self {
+        Walker {
+            prover: Prover::new(board, bytes, options.uses(Part::Neighbours)),
+            ants: 0,
+            lessons: None,
+            evaluator: Evaluator::new(),
+            chooser: Chooser::new(seed, options.uses(Part::Ants)),
+            threat_space: options.uses(Part::ThreatSpace),
+        }
+    }
+
+    pub fn key(&self, mover: Side) -> u64 {
+        match mover {
+            Side::Attacker => self.prover.key(),
+            Side::Defender => !self.prover.key(),
+        }
+    }
+
+    /// Sends ants down from the position on the board until their count reaches `until` or the
+    /// position is settled. `fives` are those of the side that is not to move.
+    pub fn walk(&mut self, nest: &Nest<W>, mover: Side, fives: Fives, hints: &Hints, until: u64) -> Status<W> {
+        if self.prover.plies > MOST_PLIES {
+            self.ants += 1;
+            return Status::Open(GIVEN_UP);
+        }
+        match mover {
+            Side::Attacker => self.attack(nest, fives, hints, until),
+            Side::Defender => self.defend(nest, fives, hints.inherited.then, until),
+        }
+    }
+
+    /// Takes a band along an edge, and returns its news and its size.
+    fn follow(&mut self, nest: &Nest<W>, mover: Side, edge: &Edge, hints: &Hints, until: u64) -> (Status<W>, u32) {
+        let before = self.ants;
+        let until = until.min(before + 1 + u64::from(edge.ants / BAND_DIVISOR));
+        let status = self.step(mover, edge.cell, |walker, fives| walker.walk(nest, mover.other(), fives, hints, until));
+        // An ant that only finds a transposition has been somewhere too.
+        self.ants = self.ants.max(before + 1);
+        (status, (self.ants - before) as u32)
+    }
+
+    /// Runs `then` after a move or a pass, giving it the fives that the move threatens.
+    pub fn step<R>(&mut self, mover: Side, cell: crate::bits::Cell, then: impl FnOnce(&mut Self, Fives) -> R) -> R {
+        self.prover.plies += 1;
+        let result;
+        if cell == crate::bits::Cell::NONE {
+            self.prover.passes += 1;
+            result = then(self, Fives::None);
+            self.prover.passes -= 1;
+        } else {
+            self.prover.board.put(mover, cell);
+            result = then(self, self.prover.board.fives_through(mover, cell));
+            self.prover.board.take(mover, cell);
+        }
+        self.prover.plies -= 1;
+        result
+    }
+
+    fn is_home(&self, nest: &Nest<W>, status: &Status<W>, until: u64) -> bool {
+        !matches!(*status, Status::Open(cost) if cost != GIVEN_UP) || self.ants >= until || nest.recall.load(Relaxed)
+    }
+
+    /// Asks the evaluator, and leaves its moves with priors for logits. Mirror images are merged.
+    fn evaluate(&mut self, mover: Side) -> f32 {
+        let guess = self.evaluator.evaluate(&self.prover.board, mover);
+        let mirrored = self.prover.board.mirrored();
+        let board = &self.prover.board;
+        self.evaluator.moves.retain(|&(cell, _)| board.can_play(cell) && !mirrored.contains(cell));
+        guess.clamp(0.5, HOPELESS)
+    }
+}
+
+/// Makes edges of the moves with the highest logits.
+fn push_best<const W: usize>(node: &mut Node<W>, moves: &mut [(crate::bits::Cell, f32)], sharpness: f32) {
+    let by_logit = |a: &(_, f32), b: &(_, f32)| b.1.total_cmp(&a.1);
+    let count = moves.len().min(node::EDGES);
+    if count < moves.len() {
+        moves.select_nth_unstable_by(count, by_logit);
+    }
+    let best = &mut moves[..count];
+    best.sort_unstable_by(by_logit);
+    for &(cell, logit) in &*best {
+        node.push(Edge::new(cell, ((logit - best[0].1) * sharpness).exp().max(1e-4)));
+    }
+    let total: f32 = node.edges().iter().map(|edge| edge.prior).sum();
+    node.edges_mut().iter_mut().for_each(|edge| edge.prior /= total);
+}

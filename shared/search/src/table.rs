@@ -1,0 +1,93 @@
+//! The transposition table: a fixed number of entries, shared by all threads.
+//!
+//! Keys are 64 bits. A collision can at worst spoil a certificate, which the checker then rejects.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bytemuck::Zeroable;
+
+const SHARDS: usize = 16;
+const WAYS: usize = 4;
+
+pub trait Entry: Copy {
+    /// When a bucket is full, the entry worth least makes room.
+    fn worth(&self) -> u32;
+}
+
+#[derive(Clone, Copy, Zeroable)]
+struct Slot {
+    key: u64,
+    /// One more than the entry's index, or 0 for a slot never used.
+    place: u32,
+    worth: u32,
+}
+
+/// Entries are packed in order of arrival, so that a short search touches little memory.
+struct Shard<T> {
+    buckets: Box<[[Slot; WAYS]]>,
+    entries: Vec<T>,
+}
+
+impl<T> Shard<T> {
+    fn bucket(&self, key: u64) -> usize {
+        (((key >> 32) * self.buckets.len() as u64) >> 32) as usize
+    }
+}
+
+pub struct Table<T> {
+    shards: [Mutex<Shard<T>>; SHARDS],
+}
+
+impl<T: Entry> Table<T> {
+    pub fn new(bytes: usize) -> Self {
+        let buckets = (bytes / SHARDS / WAYS / (size_of::<T>() + size_of::<Slot>())).max(1);
+        let shard = || Shard { buckets: bytemuck::zeroed_slice_box(buckets), entries: Vec::with_capacity(buckets * WAYS) };
+        Table { shards: std::array::from_fn(|_| Mutex::new(shard())) }
+    }
+
+    fn shard(&self, key: u64) -> MutexGuard<'_, Shard<T>> {
+        self.shards[key as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs `change` on the entry, if it is still there.
+    pub fn with<R>(&self, key: u64, change: impl FnOnce(&mut T) -> R) -> Option<R> {
+        let shard = &mut *self.shard(key);
+        let bucket = shard.bucket(key);
+        let slot = shard.buckets[bucket].iter_mut().find(|slot| slot.key == key && slot.place != 0)?;
+        let entry = &mut shard.entries[slot.place as usize - 1];
+        let result = change(entry);
+        slot.worth = entry.worth().saturating_add(1);
+        Some(result)
+    }
+
+    /// Keeps the entry, unless another thread was first.
+    pub fn insert(&self, key: u64, entry: &T) {
+        let shard = &mut *self.shard(key);
+        let bucket = shard.bucket(key);
+        let bucket = &mut shard.buckets[bucket];
+        if bucket.iter().any(|slot| slot.key == key && slot.place != 0) {
+            return;
+        }
+        let Some(slot) = bucket.iter_mut().min_by_key(|slot| slot.worth) else { return };
+        if slot.place == 0 {
+            shard.entries.push(*entry);
+            slot.place = shard.entries.len() as u32;
+        } else {
+            shard.entries[slot.place as usize - 1] = *entry;
+        }
+        slot.key = key;
+        slot.worth = entry.worth().saturating_add(1);
+    }
+
+    /// Shows each entry to `keep`, and forgets those that it declines.
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
+        for shard in &mut self.shards {
+            let shard = shard.get_mut().unwrap_or_else(PoisonError::into_inner);
+            for slot in shard.buckets.as_flattened_mut().iter_mut().filter(|slot| slot.worth != 0) {
+                if !keep(&mut shard.entries[slot.place as usize - 1]) {
+                    (slot.key, slot.worth) = (0, 0);
+                }
+            }
+        }
+    }
+}
