@@ -53,6 +53,16 @@ impl<const W: usize> Bits<W> {
     /// From a bit to the next one along each line.
     pub const STEPS: [usize; DIRECTIONS] = [1, Self::SIDE, Self::SIDE + 1, Self::SIDE - 1];
 
+    #[cfg(target_arch = "x86_64")]
+    pub fn words(&self) -> &[u64; W] {
+        &self.0
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub fn words_mut(&mut self) -> &mut [u64; W] {
+        &mut self.0
+    }
+
     pub fn index(cell: Cell) -> usize {
         (cell.y() * Self::SIDE + cell.x()) % (W * 64)
     }
@@ -62,7 +72,10 @@ impl<const W: usize> Bits<W> {
     }
 
     pub fn contains(&self, cell: Cell) -> bool {
-        let index = Self::index(cell);
+        self.has_index(Self::index(cell))
+    }
+
+    pub fn has_index(&self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 != 0
     }
 

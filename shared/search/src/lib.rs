@@ -20,6 +20,7 @@ mod table;
 mod task;
 mod threats;
 mod tune;
+mod vector;
 mod windows;
 mod zone;
 

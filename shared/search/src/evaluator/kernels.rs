@@ -46,9 +46,6 @@ impl Kernels for Portable {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-pub use avx2::Avx2;
-
 // SAFETY, for every block in here: an `Avx2` exists only where the processor has the instructions.
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -58,16 +55,7 @@ mod avx2 {
     use bytemuck::must_cast;
 
     use super::{CEILING, Kernels, Matrix, Vector, WEIGHT_BITS, WIDTH};
-
-    #[derive(Clone, Copy)]
-    pub struct Avx2(());
-
-    impl Avx2 {
-        pub fn detect() -> Option<Avx2> {
-            let present = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2");
-            present.then_some(Avx2(()))
-        }
-    }
+    use crate::vector::Avx2;
 
     #[inline(always)]
     fn halves(vector: &Vector) -> [__m256i; 2] {

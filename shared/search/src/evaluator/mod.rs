@@ -10,6 +10,8 @@ use self::kernels::{Kernels, Portable};
 use self::weights::{ACTIVATION_ONE, POOL_DIVISOR, ROUNDS, Vector, WEIGHT_BITS, WIDTH, Weights};
 use crate::bits::{Bits, Cell, DIRECTIONS};
 use crate::board::{Board, Side};
+#[cfg(target_arch = "x86_64")]
+use crate::vector::Avx2;
 use crate::windows;
 
 /// Aligned, so that no vector straddles two cache lines.
@@ -51,9 +53,9 @@ impl<const W: usize> Evaluator<W> {
     #[allow(unsafe_code)]
     pub fn evaluate(&mut self, board: &Board<W>, mover: Side) -> f32 {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = kernels::Avx2::detect() {
+        if let Some(avx2) = Avx2::detect() {
             #[target_feature(enable = "avx2,bmi1,bmi2")]
-            fn run<const W: usize>(this: &mut Evaluator<W>, avx2: kernels::Avx2, board: &Board<W>, mover: Side) -> f32 {
+            fn run<const W: usize>(this: &mut Evaluator<W>, avx2: Avx2, board: &Board<W>, mover: Side) -> f32 {
                 this.evaluate_with(avx2, board, mover)
             }
             // SAFETY: `detect` found these instructions.
@@ -139,24 +141,16 @@ impl<const W: usize> Evaluator<W> {
         let mut covered = Bits::NONE;
         for (first_kind, side) in [(0, mover), (3, mover.other())] {
             covered |= board.cover(side)[0];
-            // Written out so that every shift is by a constant.
-            self.list_line(board, side, first_kind, Bits::<W>::STEPS[0]);
-            self.list_line(board, side, first_kind, Bits::<W>::STEPS[1]);
-            self.list_line(board, side, first_kind, Bits::<W>::STEPS[2]);
-            self.list_line(board, side, first_kind, Bits::<W>::STEPS[3]);
+            let starts = windows::starts(&board.stones(side), &board.open_to(side));
+            for ([one, two, three], step) in starts.iter().zip(Bits::<W>::STEPS) {
+                for first in one.indices() {
+                    let kind = first_kind + u8::from(two.has_index(first)) + u8::from(three.has_index(first));
+                    self.windows.push(Window { first: first as u16, step: step as u8, kind });
+                }
+            }
         }
         self.active.clear();
         self.active.extend((covered & board.empty()).indices().map(|index| index as u16));
-    }
-
-    #[inline(always)]
-    fn list_line(&mut self, board: &Board<W>, side: Side, first_kind: u8, step: usize) {
-        let [one, two, three] = windows::starts(board.stones(side), board.open_to(side), step);
-        for first in one.indices() {
-            let cell = Bits::<W>::cell(first);
-            let kind = first_kind + u8::from(two.contains(cell)) + u8::from(three.contains(cell));
-            self.windows.push(Window { first: first as u16, step: step as u8, kind });
-        }
     }
 }
 

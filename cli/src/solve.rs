@@ -1,0 +1,84 @@
+//! `five solve`.
+
+use std::process::ExitCode;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use five_proof::CheckOptions;
+use five_search::{Limits, Options, Part, Progress, Solver, Unsolved};
+
+use crate::args::{self, GameArgs, PositionArgs};
+use crate::report::{ReportArgs, Reporter};
+use crate::{console, verify};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+const LEAST_MEMORY_MB: u64 = 32;
+const MOST_MEMORY_MB: u64 = 1 << 20;
+/// The program itself, its stacks and its buffers.
+const PROGRAM_MB: usize = 8;
+
+/// Search in this process for either side's win. Exits 0 if proved, 3 if unknown
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    position: PositionArgs,
+    #[command(flatten)]
+    game: GameArgs,
+    /// Give up, as unknown, after searching this long
+    #[arg(long, value_name = "S", value_parser = args::seconds)]
+    seconds: Option<Duration>,
+    #[arg(long, value_name = "T", value_parser = args::threads, default_value_t = args::all_cores())]
+    threads: usize,
+    /// The most memory to use
+    #[arg(long, value_name = "MB", default_value_t = 2048)]
+    #[arg(value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_MB..=MOST_MEMORY_MB))]
+    memory: u64,
+    /// With one thread, equal seeds give equal searches
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Turn parts of the search off: ants, neighbours, threat-space
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    without: Vec<Part>,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let position = args.position.position(args.game.game())?;
+    let reporter = Reporter::new(&args.report)?;
+    let start = Instant::now();
+    let memory_mb = args.memory as usize - PROGRAM_MB;
+    let mut solver = Solver::new(Options { threads: args.threads, memory_mb, seed: args.seed, without: args.without });
+    let mut shown = start;
+    let result = solver.solve(&position, Limits::new(args.seconds, None), &AtomicBool::new(false), &mut |progress| {
+        if shown.elapsed() >= PROGRESS_INTERVAL {
+            shown = Instant::now();
+            show(progress, start.elapsed());
+        }
+    });
+    let nodes = solver.nodes();
+    drop(solver);
+
+    let proof = match result {
+        Ok(certificate) => {
+            let options = CheckOptions { threads: args.threads, memory_mb: memory_mb / 4, ..CheckOptions::default() };
+            verify::check_with_progress(&certificate, options)
+                .context("the search's certificate did not pass the checker, so there is no verdict")?;
+            Some(certificate)
+        }
+        Err(Unsolved::Unsupported(cause)) => return Err(cause.into()),
+        Err(cause) => {
+            console::note(cause);
+            None
+        }
+    };
+    reporter.finish(proof.as_ref(), nodes, start.elapsed())
+}
+
+fn show(progress: &Progress, time: Duration) {
+    let Progress { winner, nodes, ants, remaining, .. } = progress;
+    let best = progress.best.map_or(String::new(), |point| format!(", mostly below {point}"));
+    let seconds = time.as_secs();
+    console::note(format_args!("{seconds} s: {nodes} nodes, {ants} ants; seeking {winner}'s win{best}; perhaps {remaining:.0} ants to go"));
+}
