@@ -5,8 +5,8 @@ mod certificate_file;
 mod console;
 mod convert;
 mod forbidden;
-#[allow(dead_code)]
 mod report;
+mod solve;
 mod verify;
 
 use std::process::ExitCode;
@@ -17,6 +17,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "five", version)]
 enum Command {
+    Solve(solve::Args),
     Verify(verify::Args),
     Forbidden(forbidden::Args),
     Convert(convert::Args),
@@ -31,6 +32,7 @@ mod status {
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
+        Command::Solve(args) => solve::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Forbidden(args) => forbidden::run(args),
         Command::Convert(args) => convert::run(args),

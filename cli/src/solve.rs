@@ -49,22 +49,37 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let reporter = Reporter::new(&args.report)?;
     let start = Instant::now();
     let memory_mb = args.memory as usize - PROGRAM_MB;
-    let mut solver = Solver::new(Options { threads: args.threads, memory_mb, seed: args.seed, without: args.without });
-    let mut shown = start;
-    let result = solver.solve(&position, Limits::new(args.seconds, None), &AtomicBool::new(false), &mut |progress| {
-        if shown.elapsed() >= PROGRESS_INTERVAL {
-            shown = Instant::now();
-            show(progress, start.elapsed());
-        }
+    let mut solver = Solver::new(Options {
+        threads: args.threads,
+        memory_mb,
+        seed: args.seed,
+        without: args.without,
     });
+    let mut shown = start;
+    let result = solver.solve(
+        &position,
+        Limits::new(args.seconds, None),
+        &AtomicBool::new(false),
+        &mut |progress| {
+            if shown.elapsed() >= PROGRESS_INTERVAL {
+                shown = Instant::now();
+                show(progress, start.elapsed());
+            }
+        },
+    );
     let nodes = solver.nodes();
     drop(solver);
 
     let proof = match result {
         Ok(certificate) => {
-            let options = CheckOptions { threads: args.threads, memory_mb: memory_mb / 4, ..CheckOptions::default() };
-            verify::check_with_progress(&certificate, options)
-                .context("the search's certificate did not pass the checker, so there is no verdict")?;
+            let options = CheckOptions {
+                threads: args.threads,
+                memory_mb: memory_mb / 4,
+                ..CheckOptions::default()
+            };
+            verify::check_with_progress(&certificate, options).context(
+                "the search's certificate did not pass the checker, so there is no verdict",
+            )?;
             Some(certificate)
         }
         Err(Unsolved::Unsupported(cause)) => return Err(cause.into()),
@@ -77,8 +92,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn show(progress: &Progress, time: Duration) {
-    let Progress { winner, nodes, ants, remaining, .. } = progress;
-    let best = progress.best.map_or(String::new(), |point| format!(", mostly below {point}"));
+    let Progress {
+        winner,
+        nodes,
+        ants,
+        remaining,
+        ..
+    } = progress;
+    let best = progress
+        .best
+        .map_or(String::new(), |point| format!(", mostly below {point}"));
     let seconds = time.as_secs();
-    console::note(format_args!("{seconds} s: {nodes} nodes, {ants} ants; seeking {winner}'s win{best}; perhaps {remaining:.0} ants to go"));
+    console::note(format_args!(
+        "{seconds} s: {nodes} nodes, {ants} ants; seeking {winner}'s win{best}; perhaps {remaining:.0} ants to go"
+    ));
 }

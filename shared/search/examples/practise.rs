@@ -35,9 +35,22 @@ fn main() -> Result<(), Box<dyn Error>> {
         let [size, winner, moves] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
             return Err(format!("{line:?} is not a size, a winner and moves").into());
         };
-        let position = Position::parse(Game { rule: Rule::Freestyle, board: size.parse()? }, moves)?;
-        let mut solver = Solver::learning(Options { seed: random.u64(..), memory_mb: 64, ..Options::default() });
-        let task = Task { time: Some(TIME_A_MOVE), ..Task::new(position, winner.parse()?) };
+        let position = Position::parse(
+            Game {
+                rule: Rule::Freestyle,
+                board: size.parse()?,
+            },
+            moves,
+        )?;
+        let mut solver = Solver::learning(Options {
+            seed: random.u64(..),
+            memory_mb: 64,
+            ..Options::default()
+        });
+        let task = Task {
+            time: Some(TIME_A_MOVE),
+            ..Task::new(position, winner.parse()?)
+        };
         won += u32::from(play(&mut solver, &task, 0, &mut random)?.is_some());
         games += 1;
         samples += solver.write_lessons(&mut output)?;
@@ -47,13 +60,21 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// For a game that was won further on, how many positions on the way back stayed unproved.
-fn play(solver: &mut Solver, task: &Task, moves: usize, random: &mut fastrand::Rng) -> Result<Option<u32>, Box<dyn Error>> {
+fn play(
+    solver: &mut Solver,
+    task: &Task,
+    moves: usize,
+    random: &mut fastrand::Rng,
+) -> Result<Option<u32>, Box<dyn Error>> {
     let stop = AtomicBool::new(false);
     let Outcome::Open(findings) = solver.search(task, &stop, &mut |_| {})? else {
         return Ok(Some(0));
     };
     let remaining = findings[0].remaining;
-    if moves >= MOST_MOVES || remaining.is_infinite() || (moves >= PATIENCE && remaining > HOPELESS_ANTS) {
+    if moves >= MOST_MOVES
+        || remaining.is_infinite()
+        || (moves >= PATIENCE && remaining > HOPELESS_ANTS)
+    {
         return Ok(None);
     }
     let attacking = task.position.turn() == task.winner;
@@ -63,9 +84,12 @@ fn play(solver: &mut Solver, task: &Task, moves: usize, random: &mut fastrand::R
         (false, false) => finding.remaining,
         (false, true) => 1.0,
     };
-    let open = findings.iter().filter(|finding| finding.parent == Some(0) && finding.proof.is_none() && finding.remaining.is_finite());
+    let open = findings.iter().filter(|finding| {
+        finding.parent == Some(0) && finding.proof.is_none() && finding.remaining.is_finite()
+    });
     // The largest of these is drawn in proportion to its weight.
-    let drawn = open.filter_map(|finding| Some((finding.step?, weight(finding) / -random.f32().ln())));
+    let drawn =
+        open.filter_map(|finding| Some((finding.step?, weight(finding) / -random.f32().ln())));
     let Some((step, _)) = drawn.max_by(|a, b| a.1.total_cmp(&b.1)) else {
         return Ok(None);
     };
@@ -77,7 +101,13 @@ fn play(solver: &mut Solver, task: &Task, moves: usize, random: &mut fastrand::R
     if unproved >= 2 {
         return Ok(Some(unproved));
     }
-    let longer = Task { time: Some(3 * TIME_A_MOVE), ..task.clone() };
-    let proved = matches!(solver.search(&longer, &stop, &mut |_| {})?, Outcome::Proved(_));
+    let longer = Task {
+        time: Some(3 * TIME_A_MOVE),
+        ..task.clone()
+    };
+    let proved = matches!(
+        solver.search(&longer, &stop, &mut |_| {})?,
+        Outcome::Proved(_)
+    );
     Ok(Some(unproved + u32::from(!proved)))
 }

@@ -86,9 +86,14 @@ impl<const W: usize> Board<W> {
         assert!(size < Bits::<W>::SIDE && size <= LARGEST_SIZE);
         let square = |rim: usize| -> Bits<W> {
             let inner = move || rim..size - rim;
-            inner().flat_map(|y| inner().map(move |x| Cell::new(x, y))).collect()
+            inner()
+                .flat_map(|y| inner().map(move |x| Cell::new(x, y)))
+                .collect()
         };
-        let mut lines = [[Line { stones: [0; 2], wall: !0 }; 128]; DIRECTIONS];
+        let mut lines = [[Line {
+            stones: [0; 2],
+            wall: !0,
+        }; 128]; DIRECTIONS];
         for cell in square(0).cells() {
             for (direction, lines) in lines.iter_mut().enumerate() {
                 let (line, along) = locate(cell, direction);
@@ -175,7 +180,8 @@ impl<const W: usize> Board<W> {
         let (line, along) = locate(cell, direction);
         let line = &self.lines[direction][line];
         let blocked = line.stones[side.other() as usize] | line.wall;
-        self.patterns.class(line.stones[side as usize] >> along, blocked >> along)
+        self.patterns
+            .class(line.stones[side as usize] >> along, blocked >> along)
     }
 
     #[inline(always)]
@@ -198,9 +204,13 @@ impl<const W: usize> Board<W> {
 
     pub fn all_fives(&self, side: Side) -> Fives {
         let threatened = self.stones(side).cells().flat_map(|stone| {
-            (0..DIRECTIONS).flat_map(move |line| stone.along(line, self.pattern(side, stone, line).fives))
+            (0..DIRECTIONS)
+                .flat_map(move |line| stone.along(line, self.pattern(side, stone, line).fives))
         });
-        threatened.collect::<Bits<W>>().cells().fold(Fives::None, Fives::and)
+        threatened
+            .collect::<Bits<W>>()
+            .cells()
+            .fold(Fives::None, Fives::and)
     }
 
     pub fn cover(&self, side: Side) -> ByStones<W> {
@@ -213,7 +223,9 @@ impl<const W: usize> Board<W> {
 
     /// A move that threatens two fives: a straight four or a double four.
     pub fn finisher(&self, side: Side) -> Option<Cell> {
-        (self.cover(side)[2] & self.playable()).cells().find(|&cell| self.is_finisher(side, cell))
+        (self.cover(side)[2] & self.playable())
+            .cells()
+            .find(|&cell| self.is_finisher(side, cell))
     }
 
     /// The empty cells that a symmetry of the position maps to a cell earlier in row order, as far
@@ -225,12 +237,30 @@ impl<const W: usize> Board<W> {
         }
         for symmetry in 1..8 {
             let image = |cell: Cell| {
-                let (x, y) = if symmetry & 4 == 0 { (cell.x(), cell.y()) } else { (cell.y(), cell.x()) };
-                let flip = |bit: u8, at: usize| if symmetry & bit == 0 { at } else { self.size - 1 - at };
+                let (x, y) = if symmetry & 4 == 0 {
+                    (cell.x(), cell.y())
+                } else {
+                    (cell.y(), cell.x())
+                };
+                let flip = |bit: u8, at: usize| {
+                    if symmetry & bit == 0 {
+                        at
+                    } else {
+                        self.size - 1 - at
+                    }
+                };
                 Cell::new(flip(1, x), flip(2, y))
             };
-            if self.stones.iter().all(|stones| stones.cells().all(|stone| stones.contains(image(stone)))) {
-                later |= self.empty().cells().filter(|&cell| image(cell) < cell).collect();
+            if self
+                .stones
+                .iter()
+                .all(|stones| stones.cells().all(|stone| stones.contains(image(stone))))
+            {
+                later |= self
+                    .empty()
+                    .cells()
+                    .filter(|&cell| image(cell) < cell)
+                    .collect();
             }
         }
         later

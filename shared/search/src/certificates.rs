@@ -13,13 +13,34 @@ use crate::store::{Answer, Plan, Store};
 /// More nodes of a hint than this are left out: the ants would not get to them.
 const MOST_HINT_NODES: usize = 50_000;
 
-pub fn export(store: &Store, frame: &Frame, plan: Plan, position: Position, winner: Color) -> Certificate {
-    fn add(store: &Store, frame: &Frame, plan: Plan, ids: &mut HashMap<Plan, u32>, nodes: &mut Vec<Node>) -> Link {
+pub fn export(
+    store: &Store,
+    frame: &Frame,
+    plan: Plan,
+    position: Position,
+    winner: Color,
+) -> Certificate {
+    fn add(
+        store: &Store,
+        frame: &Frame,
+        plan: Plan,
+        ids: &mut HashMap<Plan, u32>,
+        nodes: &mut Vec<Node>,
+    ) -> Link {
         if let Some(&id) = ids.get(&plan) {
             return Link::to(id);
         }
-        let mut node = Node { play: frame.point(plan.play), replies: Vec::new(), other: None };
-        node.replies.reserve_exact(store.read(plan.then).filter(|answer| answer.reply() != Cell::NONE).count());
+        let mut node = Node {
+            play: frame.point(plan.play),
+            replies: Vec::new(),
+            other: None,
+        };
+        node.replies.reserve_exact(
+            store
+                .read(plan.then)
+                .filter(|answer| answer.reply() != Cell::NONE)
+                .count(),
+        );
         for answer in store.read(plan.then) {
             let link = add(store, frame, answer.plan(), ids, nodes);
             match frame.point(answer.reply()) {
@@ -34,13 +55,25 @@ pub fn export(store: &Store, frame: &Frame, plan: Plan, position: Position, winn
     }
     let mut nodes = Vec::new();
     add(store, frame, plan, &mut HashMap::new(), &mut nodes);
-    Certificate::new(position, winner, nodes).expect("the store's records form a well-built certificate")
+    Certificate::new(position, winner, nodes)
+        .expect("the store's records form a well-built certificate")
 }
 
 /// A certificate as a hint. Whatever does not fit the grid or the store is left out.
 pub fn import(store: &Store, frame: &Frame, certificate: &Certificate) -> Plan {
-    let mut import = Import { store, frame, nodes: certificate.nodes(), plans: HashMap::new() };
-    import.plan(Link { node: certificate.nodes().len() as u32 - 1, map: Map::IDENTITY }, 0)
+    let mut import = Import {
+        store,
+        frame,
+        nodes: certificate.nodes(),
+        plans: HashMap::new(),
+    };
+    import.plan(
+        Link {
+            node: certificate.nodes().len() as u32 - 1,
+            map: Map::IDENTITY,
+        },
+        0,
+    )
 }
 
 struct Import<'a> {
@@ -60,7 +93,10 @@ impl Import<'_> {
         }
         let (node, frame) = (&self.nodes[link.node as usize], self.frame);
         let cell = |point| frame.cell(link.map.apply(point));
-        let replies = node.replies.iter().filter_map(|&(reply, next)| Some((cell(reply)?, next)));
+        let replies = node
+            .replies
+            .iter()
+            .filter_map(|&(reply, next)| Some((cell(reply)?, next)));
         let mut answers = Vec::new();
         let mut size = 1u32;
         for (reply, next) in replies.chain(node.other.map(|next| (Cell::NONE, next))) {
@@ -71,7 +107,10 @@ impl Import<'_> {
             }
         }
         let play = node.play.and_then(cell).unwrap_or(Cell::NONE);
-        let plan = self.store.keep(&mut answers, size).map_or(Plan::NONE, |then| Plan { play, then });
+        let plan = self
+            .store
+            .keep(&mut answers, size)
+            .map_or(Plan::NONE, |then| Plan { play, then });
         self.plans.insert(link, plan);
         plan
     }

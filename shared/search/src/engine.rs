@@ -83,7 +83,11 @@ impl<const W: usize> Engine<W> {
         };
         let shared = bytes - memory_each * threads;
         Engine {
-            nest: Nest { table: Table::new(shared / 3 * 2), store: Store::new(shared / 3), recall: AtomicBool::new(false) },
+            nest: Nest {
+                table: Table::new(shared / 3 * 2),
+                store: Store::new(shared / 3),
+                recall: AtomicBool::new(false),
+            },
             walkers: (0..threads).map(walker).collect(),
             neighbours: options.uses(Part::Neighbours),
         }
@@ -97,34 +101,63 @@ impl<const W: usize> Engine<W> {
             walker.prover.board.moves_made = moves_made;
             walker.prover.passes = task.passes;
         }
-        if task.position.turn() == task.winner { Side::Attacker } else { Side::Defender }
+        if task.position.turn() == task.winner {
+            Side::Attacker
+        } else {
+            Side::Defender
+        }
     }
 
     /// The smallest of the task's proofs, and the move that it names first.
     fn hints(&self, task: &Task, frame: &Frame) -> Vec<Plan> {
         let store = &self.nest.store;
         let proofs = task.hint_proofs.iter().take(MOST_HINT_PROOFS);
-        let mut plans: Vec<Plan> = proofs.map(|proof| certificates::import(store, frame, proof)).collect();
+        let mut plans: Vec<Plan> = proofs
+            .map(|proof| certificates::import(store, frame, proof))
+            .collect();
         plans.sort_by_key(|plan| store.size(plan.then));
         plans.truncate(2);
-        plans.extend(task.hint_moves.iter().filter_map(|&point| frame.cell(point)).map(Plan::only));
+        plans.extend(
+            task.hint_moves
+                .iter()
+                .filter_map(|&point| frame.cell(point))
+                .map(Plan::only),
+        );
         plans
     }
 
     /// Runs all threads until the root is settled, a limit is reached or the store needs collecting.
-    fn swarm(&mut self, root: Root, task: &Task, frame: &Frame, stretch: &mut Stretch) -> Status<W> {
+    fn swarm(
+        &mut self,
+        root: Root,
+        task: &Task,
+        frame: &Frame,
+        stretch: &mut Stretch,
+    ) -> Status<W> {
         let (nodes, ants) = self.counts();
         let (nodes, ants) = (AtomicU64::new(nodes), AtomicU64::new(ants));
         let (nest, key, last_ant) = (&self.nest, self.walkers[0].key(root.mover), stretch.ants);
         nest.recall.store(false, Relaxed);
         let work = |walker: &mut Walker<W>| loop {
             let before = (walker.prover.board.moves_made, walker.ants);
-            let band = last_ant.saturating_sub(ants.load(Relaxed)).clamp(1, LARGEST_BAND);
-            let status = walker.walk(nest, root.mover, root.fives, &root.hints, walker.ants + band);
+            let band = last_ant
+                .saturating_sub(ants.load(Relaxed))
+                .clamp(1, LARGEST_BAND);
+            let status = walker.walk(
+                nest,
+                root.mover,
+                root.fives,
+                &root.hints,
+                walker.ants + band,
+            );
             nodes.fetch_add(walker.prover.board.moves_made - before.0, Relaxed);
             ants.fetch_add(walker.ants - before.1, Relaxed);
             let open = matches!(status, Status::Open(cost) if cost != GIVEN_UP);
-            if !open || ants.load(Relaxed) >= last_ant || nest.store.load() > LOAD_TO_COLLECT_AT || nest.recall.load(Relaxed) {
+            if !open
+                || ants.load(Relaxed) >= last_ant
+                || nest.store.load() > LOAD_TO_COLLECT_AT
+                || nest.recall.load(Relaxed)
+            {
                 nest.recall.store(true, Relaxed);
                 return status;
             }
@@ -134,13 +167,19 @@ impl<const W: usize> Engine<W> {
             let (home, arrivals) = mpsc::channel();
             for walker in &mut self.walkers {
                 let (home, work) = (home.clone(), &work);
-                let thread = thread::Builder::new().name("ants".into()).stack_size(STACK_BYTES);
-                thread.spawn_scoped(scope, move || home.send(work(walker))).expect("the system starts a search thread");
+                let thread = thread::Builder::new()
+                    .name("ants".into())
+                    .stack_size(STACK_BYTES);
+                thread
+                    .spawn_scoped(scope, move || home.send(work(walker)))
+                    .expect("the system starts a search thread");
             }
             drop(home);
             let mut result = Status::Open(GIVEN_UP);
             loop {
-                let left = stretch.deadline.map_or(WATCH_PERIOD, |end| end.saturating_duration_since(Instant::now()));
+                let left = stretch.deadline.map_or(WATCH_PERIOD, |end| {
+                    end.saturating_duration_since(Instant::now())
+                });
                 if left.is_zero() || stretch.stop.load(Relaxed) {
                     nest.recall.store(true, Relaxed);
                 }
@@ -149,9 +188,18 @@ impl<const W: usize> Engine<W> {
                     Ok(_) => {}
                     Err(RecvTimeoutError::Disconnected) => return result,
                     Err(RecvTimeoutError::Timeout) => {
-                        if let Some((best, cost)) = nest.table.with(key, |node| (busiest(node, frame), node.cost)) {
+                        if let Some((best, cost)) = nest
+                            .table
+                            .with(key, |node| (busiest(node, frame), node.cost))
+                        {
                             let (nodes, ants) = (nodes.load(Relaxed), ants.load(Relaxed));
-                            (stretch.progress)(&Progress { winner: task.winner, nodes, ants, best, remaining: cost.exp() });
+                            (stretch.progress)(&Progress {
+                                winner: task.winner,
+                                nodes,
+                                ants,
+                                best,
+                                remaining: cost.exp(),
+                            });
                         }
                     }
                 }
@@ -162,10 +210,16 @@ impl<const W: usize> Engine<W> {
     /// Frees the store's garbage, giving up more and more of the table until there is room. Returns
     /// `false` if all had to go.
     fn collect(&mut self) -> bool {
-        self.walkers.iter_mut().for_each(|walker| walker.prover.forget());
+        self.walkers
+            .iter_mut()
+            .for_each(|walker| walker.prover.forget());
         let Nest { table, store, .. } = &mut self.nest;
-        let keep: [fn(&Node<W>) -> bool; 4] =
-            [|node| !node.proved || node.ants > 16, |node| !node.proved, |node| !node.proved && node.ants > 256, |_| false];
+        let keep: [fn(&Node<W>) -> bool; 4] = [
+            |node| !node.proved || node.ants > 16,
+            |node| !node.proved,
+            |node| !node.proved && node.ants > 256,
+            |_| false,
+        ];
         keep.iter().position(|keep| {
             table.retain(|node| keep(node));
             store.collect(|visit| {
@@ -181,7 +235,10 @@ impl<const W: usize> Engine<W> {
 
 fn busiest<const W: usize>(node: &Node<W>, frame: &Frame) -> Option<Point> {
     let open = node.edges().iter().filter(|edge| edge.is_open());
-    frame.point(open.max_by_key(|edge| edge.ants).map_or(Cell::NONE, |edge| edge.cell))
+    frame.point(
+        open.max_by_key(|edge| edge.ants)
+            .map_or(Cell::NONE, |edge| edge.cell),
+    )
 }
 
 impl<const W: usize> AnyEngine for Engine<W> {
@@ -194,7 +251,11 @@ impl<const W: usize> AnyEngine for Engine<W> {
                 Side::Defender => End::Open(GIVEN_UP, Unsolved::NoMoves),
             };
         }
-        let mut root = Root { mover, fives: board.all_fives(mover.other()), hints: Hints::NONE };
+        let mut root = Root {
+            mover,
+            fives: board.all_fives(mover.other()),
+            hints: Hints::NONE,
+        };
         if self.neighbours {
             let plans = self.hints(task, frame);
             root.hints.inherited = plans.first().copied().unwrap_or(Plan::NONE);
@@ -215,7 +276,9 @@ impl<const W: usize> AnyEngine for Engine<W> {
                 Unsolved::NoMoves
             } else if stretch.stop.load(Relaxed) {
                 Unsolved::Stopped
-            } else if self.counts().1 >= stretch.ants || stretch.deadline.is_some_and(|end| Instant::now() >= end) {
+            } else if self.counts().1 >= stretch.ants
+                || stretch.deadline.is_some_and(|end| Instant::now() >= end)
+            {
                 Unsolved::Limit
             } else {
                 continue;
@@ -239,10 +302,17 @@ impl<const W: usize> AnyEngine for Engine<W> {
 
     fn counts(&self) -> (u64, u64) {
         let sum = |count: fn(&Walker<W>) -> u64| self.walkers.iter().map(count).sum();
-        (sum(|walker| walker.prover.board.moves_made), sum(|walker| walker.ants))
+        (
+            sum(|walker| walker.prover.board.moves_made),
+            sum(|walker| walker.ants),
+        )
     }
 
     fn take_lessons(&mut self, output: &mut dyn Write) -> io::Result<usize> {
-        self.walkers.iter_mut().filter_map(|walker| walker.lessons.as_mut()).map(|lessons| lessons.drain(output)).sum()
+        self.walkers
+            .iter_mut()
+            .filter_map(|walker| walker.lessons.as_mut())
+            .map(|lessons| lessons.drain(output))
+            .sum()
     }
 }

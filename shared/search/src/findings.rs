@@ -14,11 +14,30 @@ const LARGE_SHARE: u32 = 12;
 const FEWEST_ANTS: u32 = 2000;
 const MOST_FINDINGS: usize = 2000;
 
-pub fn gather<const W: usize>(nest: &Nest<W>, walker: &mut Walker<W>, task: &Task, frame: &Frame, mover: Side) -> Vec<Finding> {
+pub fn gather<const W: usize>(
+    nest: &Nest<W>,
+    walker: &mut Walker<W>,
+    task: &Task,
+    frame: &Frame,
+    mover: Side,
+) -> Vec<Finding> {
     let root = nest.table.with(walker.key(mover), |node| *node);
     let (remaining, ants) = root.map_or((GIVEN_UP, 0), |node| (node.cost.exp(), node.ants));
-    let first = Finding { parent: None, step: None, prior: 1.0, remaining, ants, proof: None };
-    let mut gatherer = Gatherer { nest, task, frame, enough_ants: (ants / LARGE_SHARE).max(FEWEST_ANTS), findings: vec![first] };
+    let first = Finding {
+        parent: None,
+        step: None,
+        prior: 1.0,
+        remaining,
+        ants,
+        proof: None,
+    };
+    let mut gatherer = Gatherer {
+        nest,
+        task,
+        frame,
+        enough_ants: (ants / LARGE_SHARE).max(FEWEST_ANTS),
+        findings: vec![first],
+    };
     if let Some(root) = root {
         gatherer.list_children(walker, 0, &task.position, mover, &root);
     }
@@ -43,39 +62,94 @@ impl<const W: usize> Gatherer<'_, W> {
         Some(next)
     }
 
-    fn list_children(&mut self, walker: &mut Walker<W>, parent: u32, position: &Position, mover: Side, node: &Node<W>) {
+    fn list_children(
+        &mut self,
+        walker: &mut Walker<W>,
+        parent: u32,
+        position: &Position,
+        mover: Side,
+        node: &Node<W>,
+    ) {
         if node.proved {
             return;
         }
         let mut open: Vec<(Edge, f32)> = Vec::new();
         let unproved = node.edges().iter().filter(|edge| !edge.proved).copied();
         if mover == Side::Attacker {
-            let top = node.edges().iter().map(|edge| edge.prior).fold(0.0, f32::max);
-            let ants = |edge: Edge| if edge.ants > 0 { edge.cost.exp() } else { node.cost.exp() * 3.0 * top / edge.prior };
+            let top = node
+                .edges()
+                .iter()
+                .map(|edge| edge.prior)
+                .fold(0.0, f32::max);
+            let ants = |edge: Edge| {
+                if edge.ants > 0 {
+                    edge.cost.exp()
+                } else {
+                    node.cost.exp() * 3.0 * top / edge.prior
+                }
+            };
             open.extend(unproved.map(|edge| (edge, ants(edge))));
         } else {
             let (pass, ants) = (node.defence.pass, reply_ants(node));
             if !pass.proved {
                 open.push((pass, pass.cost.exp()));
             }
-            let waiting = node.defence.waiting.cells().map(|cell| Edge::new(cell, 0.0));
+            let waiting = node
+                .defence
+                .waiting
+                .cells()
+                .map(|cell| Edge::new(cell, 0.0));
             open.extend(unproved.chain(waiting).map(|edge| (edge, ants(&edge))));
             for answer in self.nest.store.unchain(node.defence.answered) {
-                let Some(next) = self.after(position, answer.reply()) else { continue };
-                let proof = certificates::export(&self.nest.store, self.frame, answer.plan(), next, self.task.winner);
+                let Some(next) = self.after(position, answer.reply()) else {
+                    continue;
+                };
+                let proof = certificates::export(
+                    &self.nest.store,
+                    self.frame,
+                    answer.plan(),
+                    next,
+                    self.task.winner,
+                );
                 let step = self.frame.point(answer.reply());
-                self.findings.push(Finding { parent: Some(parent), step, prior: 0.0, remaining: 0.0, ants: 0, proof: Some(proof) });
+                self.findings.push(Finding {
+                    parent: Some(parent),
+                    step,
+                    prior: 0.0,
+                    remaining: 0.0,
+                    ants: 0,
+                    proof: Some(proof),
+                });
             }
         }
 
         let first = self.findings.len() as u32;
-        for &(Edge { cell, prior, ants, .. }, remaining) in &open {
-            self.findings.push(Finding { parent: Some(parent), step: self.frame.point(cell), prior, remaining, ants, proof: None });
+        for &(
+            Edge {
+                cell, prior, ants, ..
+            },
+            remaining,
+        ) in &open
+        {
+            self.findings.push(Finding {
+                parent: Some(parent),
+                step: self.frame.point(cell),
+                prior,
+                remaining,
+                ants,
+                proof: None,
+            });
         }
         for (at, (edge, _)) in (first..).zip(open) {
-            if edge.ants >= self.enough_ants && edge.is_open() && self.findings.len() < MOST_FINDINGS {
+            if edge.ants >= self.enough_ants
+                && edge.is_open()
+                && self.findings.len() < MOST_FINDINGS
+            {
                 walker.step(mover, edge.cell, |walker, _| {
-                    let child = self.nest.table.with(walker.key(mover.other()), |node| *node);
+                    let child = self
+                        .nest
+                        .table
+                        .with(walker.key(mover.other()), |node| *node);
                     if let (Some(child), Some(next)) = (child, self.after(position, edge.cell)) {
                         self.list_children(walker, at, &next, mover.other(), &child);
                     }

@@ -34,34 +34,75 @@ impl Frame {
             return Err(Unsupported::Finished);
         }
         if let Some(size) = game.board.size() {
-            return Ok(Frame { size: size.into(), unbounded: false, origin: Point::new(0, 0) });
+            return Ok(Frame {
+                size: size.into(),
+                unbounded: false,
+                origin: Point::new(0, 0),
+            });
         }
-        let stones = || position.stones(Color::Black).iter().chain(position.stones(Color::White));
-        let span = |of: fn(&Point) -> i32| (stones().map(of).min().unwrap_or(7), stones().map(of).max().unwrap_or(7));
+        let stones = || {
+            position
+                .stones(Color::Black)
+                .iter()
+                .chain(position.stones(Color::White))
+        };
+        let span = |of: fn(&Point) -> i32| {
+            (
+                stones().map(of).min().unwrap_or(7),
+                stones().map(of).max().unwrap_or(7),
+            )
+        };
         let ((left, right), (bottom, top)) = (span(|point| point.x), span(|point| point.y));
         let spread = (right - left).max(top - bottom) as usize + 1;
         if spread > WIDEST_SPREAD {
             return Err(Unsupported::Spread(WIDEST_SPREAD));
         }
-        let size = if spread + 2 * (ROOM + REACH) <= SMALLER_GRID { SMALLER_GRID } else { LARGEST_SIZE };
+        let size = if spread + 2 * (ROOM + REACH) <= SMALLER_GRID {
+            SMALLER_GRID
+        } else {
+            LARGEST_SIZE
+        };
         let first = |low: i32, high: i32| (low + high).div_euclid(2) - size as i32 / 2;
-        Ok(Frame { size, unbounded: true, origin: Point::new(first(left, right), first(bottom, top)) })
+        Ok(Frame {
+            size,
+            unbounded: true,
+            origin: Point::new(first(left, right), first(bottom, top)),
+        })
     }
 
     pub fn cell(&self, point: Point) -> Option<Cell> {
-        let within = |at: i32, first: i32| usize::try_from(at.checked_sub(first)?).ok().filter(|&at| at < self.size);
-        Some(Cell::new(within(point.x, self.origin.x)?, within(point.y, self.origin.y)?))
+        let within = |at: i32, first: i32| {
+            usize::try_from(at.checked_sub(first)?)
+                .ok()
+                .filter(|&at| at < self.size)
+        };
+        Some(Cell::new(
+            within(point.x, self.origin.x)?,
+            within(point.y, self.origin.y)?,
+        ))
     }
 
     /// `None` for the pass.
     pub fn point(&self, cell: Cell) -> Option<Point> {
-        (cell != Cell::NONE).then(|| Point::new(self.origin.x + cell.x() as i32, self.origin.y + cell.y() as i32))
+        (cell != Cell::NONE).then(|| {
+            Point::new(
+                self.origin.x + cell.x() as i32,
+                self.origin.y + cell.y() as i32,
+            )
+        })
     }
 
     pub fn board<const W: usize>(&self, position: &Position, winner: Color) -> Board<W> {
         let mut board = Board::new(self.size, self.unbounded);
-        for (side, color) in [(Side::Attacker, winner), (Side::Defender, winner.opponent())] {
-            for cell in position.stones(color).iter().filter_map(|&stone| self.cell(stone)) {
+        for (side, color) in [
+            (Side::Attacker, winner),
+            (Side::Defender, winner.opponent()),
+        ] {
+            for cell in position
+                .stones(color)
+                .iter()
+                .filter_map(|&stone| self.cell(stone))
+            {
                 board.put(side, cell);
             }
         }

@@ -31,7 +31,13 @@ struct Lesson {
 pub struct Lessons(HashMap<u64, Lesson>);
 
 impl Lessons {
-    pub fn note<const W: usize>(&mut self, key: u64, board: &Board<W>, mover: Side, node: &Node<W>) {
+    pub fn note<const W: usize>(
+        &mut self,
+        key: u64,
+        board: &Board<W>,
+        mover: Side,
+        node: &Node<W>,
+    ) {
         let drawn = ((key >> 8) as u32) % ANTS_TO_BE_SURE_OF_A_PLACE < node.ants.max(6);
         if node.forced || board.size() > FRAME || !drawn {
             return;
@@ -39,22 +45,36 @@ impl Lessons {
         let mut moves: Vec<(Cell, f32)>;
         let ants;
         match mover {
-            Side::Attacker if node.proved => (moves, ants) = (vec![(node.proof.plan.play, 1.0)], node.effort),
+            Side::Attacker if node.proved => {
+                (moves, ants) = (vec![(node.proof.plan.play, 1.0)], node.effort)
+            }
             Side::Attacker => {
                 let open = || node.edges().iter().filter(|edge| edge.is_open());
                 let trails: f32 = open().map(|edge| edge.trail).sum();
                 // A few ants only repeat the prior, and the best move of a lost position is of no use.
-                let trust = (node.ants as f32 / 32.0).min(1.0) * ((HOPELESS - node.cost) / 8.0).clamp(0.0, 1.0);
-                moves = open().map(|edge| (edge.cell, trust * edge.trail / trails.max(1e-3))).collect();
-                ants = node.cost.exp() + 0.5 * open().map(|edge| edge.ants).max().unwrap_or(0) as f32;
+                let trust = (node.ants as f32 / 32.0).min(1.0)
+                    * ((HOPELESS - node.cost) / 8.0).clamp(0.0, 1.0);
+                moves = open()
+                    .map(|edge| (edge.cell, trust * edge.trail / trails.max(1e-3)))
+                    .collect();
+                ants =
+                    node.cost.exp() + 0.5 * open().map(|edge| edge.ants).max().unwrap_or(0) as f32;
             }
             Side::Defender => {
                 let needed = reply_ants(node);
                 let visited = node.edges().iter().filter(|edge| edge.ants > 0);
-                moves = visited.map(|edge| (edge.cell, needed(edge).min(HOPELESS.exp()) - 1.0)).collect();
+                moves = visited
+                    .map(|edge| (edge.cell, needed(edge).min(HOPELESS.exp()) - 1.0))
+                    .collect();
                 let total = moves.iter().map(|&(_, ants)| ants).sum::<f32>() + 4.0;
-                let trust = if node.proved { 1.0 } else { (node.ants as f32 / 32.0).min(1.0) };
-                moves.iter_mut().for_each(|(_, share)| *share *= trust / total);
+                let trust = if node.proved {
+                    1.0
+                } else {
+                    (node.ants as f32 / 32.0).min(1.0)
+                };
+                moves
+                    .iter_mut()
+                    .for_each(|(_, share)| *share *= trust / total);
                 ants = node.effort + if node.proved { 0.0 } else { node.cost.exp() };
             }
         }
@@ -62,11 +82,24 @@ impl Lessons {
         moves.retain(|&(_, share)| share > 0.0);
 
         let mut cells = [WALL; FRAME * FRAME];
-        for (set, mark) in [(board.empty(), 0), (board.stones(mover), MOVER), (board.stones(mover.other()), OTHER)] {
+        for (set, mark) in [
+            (board.empty(), 0),
+            (board.stones(mover), MOVER),
+            (board.stones(mover.other()), OTHER),
+        ] {
             set.cells().for_each(|cell| cells[place(cell)] = mark);
         }
         let moves = moves.into_iter().take(TARGETS).collect();
-        self.0.insert(key, Lesson { size: board.size() as u8, mover, cost: ants.ln().min(HOPELESS), moves, cells });
+        self.0.insert(
+            key,
+            Lesson {
+                size: board.size() as u8,
+                mover,
+                cost: ants.ln().min(HOPELESS),
+                moves,
+                cells,
+            },
+        );
     }
 
     /// Writes the samples and forgets them. Returns their number.
@@ -75,7 +108,13 @@ impl Lessons {
         for (_, lesson) in self.0.drain() {
             let mut costs = [f32::NAN; 2];
             costs[lesson.mover as usize] = lesson.cost;
-            let target = |at: usize| lesson.moves.get(at).copied().unwrap_or((Cell::new(0, 0), 0.0));
+            let target = |at: usize| {
+                lesson
+                    .moves
+                    .get(at)
+                    .copied()
+                    .unwrap_or((Cell::new(0, 0), 0.0))
+            };
             let places: [u16; TARGETS] = std::array::from_fn(|at| place(target(at).0) as u16);
             let shares: [f32; TARGETS] = std::array::from_fn(|at| target(at).1);
             output.write_all(&[lesson.size, lesson.mover as u8])?;

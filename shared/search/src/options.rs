@@ -18,7 +18,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Options { threads: 1, memory_mb: 256, seed: 0, without: Vec::new() }
+        Options {
+            threads: 1,
+            memory_mb: 256,
+            seed: 0,
+            without: Vec::new(),
+        }
     }
 }
 
@@ -40,8 +45,11 @@ pub enum Part {
     ThreatSpace,
 }
 
-const NAMES: [(Part, &str); 3] =
-    [(Part::Ants, "ants"), (Part::Neighbours, "neighbours"), (Part::ThreatSpace, "threat-space")];
+const NAMES: [(Part, &str); 3] = [
+    (Part::Ants, "ants"),
+    (Part::Neighbours, "neighbours"),
+    (Part::ThreatSpace, "threat-space"),
+];
 
 #[derive(Debug, thiserror::Error)]
 #[error("unknown part {0:?}: expected one of {names}", names = NAMES.map(|(_, name)| name).join(", "))]
@@ -51,14 +59,24 @@ impl FromStr for Part {
     type Err = UnknownPart;
 
     fn from_str(text: &str) -> Result<Part, UnknownPart> {
-        let name = text.trim().to_lowercase().replace("neighbors", "neighbours");
+        let name = text
+            .trim()
+            .to_lowercase()
+            .replace("neighbors", "neighbours");
         let known = NAMES.iter().find(|(_, known)| *known == name);
-        known.map(|&(part, _)| part).ok_or_else(|| UnknownPart(text.to_owned()))
+        known
+            .map(|&(part, _)| part)
+            .ok_or_else(|| UnknownPart(text.to_owned()))
     }
 }
 
 impl fmt::Display for Part {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(NAMES.iter().find(|(part, _)| part == self).map_or("", |(_, name)| name))
+        formatter.write_str(
+            NAMES
+                .iter()
+                .find(|(part, _)| part == self)
+                .map_or("", |(_, name)| name),
+        )
     }
 }

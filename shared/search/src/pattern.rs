@@ -85,7 +85,9 @@ fn decode_side(code: usize) -> (u16, u16) {
 }
 
 fn live_windows(open: u16) -> impl Iterator<Item = u16> {
-    (0..5).map(|first| 31 << first).filter(move |window| window & !open == 0)
+    (0..5)
+        .map(|first| 31 << first)
+        .filter(move |window| window & !open == 0)
 }
 
 fn gaps_of_windows_with(stones: u32, own: u16, open: u16) -> u16 {
@@ -95,7 +97,10 @@ fn gaps_of_windows_with(stones: u32, own: u16, open: u16) -> u16 {
 }
 
 fn those_of(cells: u16, test: impl Fn(u16) -> bool) -> u16 {
-    (0..9).map(|bit| 1 << bit).filter(|&cell| cells & cell != 0 && test(cell)).sum()
+    (0..9)
+        .map(|bit| 1 << bit)
+        .filter(|&cell| cells & cell != 0 && test(cell))
+        .sum()
 }
 
 fn finishers(own: u16, open: u16) -> u16 {
@@ -112,7 +117,9 @@ fn describe(own: u16, open: u16) -> Pattern {
         fours,
         finishers: finishers(own, open),
         costs: those_of(fours, |cell| is_three && finishers(own, open & !cell) == 0),
-        threes: those_of(gaps_of_windows_with(2, own, open), |cell| finishers(own | cell, open) != 0),
+        threes: those_of(gaps_of_windows_with(2, own, open), |cell| {
+            finishers(own | cell, open) != 0
+        }),
         links: gaps_of_windows_with(1, own, open),
         promise: live_windows(open)
             .map(|window| [0, 1, 5, 16, 24, 200][(window & own).count_ones() as usize])

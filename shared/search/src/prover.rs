@@ -27,7 +27,14 @@ pub struct Proof<const W: usize> {
 
 impl<const W: usize> Proof<W> {
     fn held(then: Answers, zone: Zone<W>, size: u32) -> Self {
-        Proof { plan: Plan { play: Cell::NONE, then }, zone, size }
+        Proof {
+            plan: Plan {
+                play: Cell::NONE,
+                then,
+            },
+            zone,
+            size,
+        }
     }
 
     /// The proof of the position before the attacker's move.
@@ -74,7 +81,10 @@ impl<const W: usize> Prover<W> {
             board,
             passes: 0,
             plies: 0,
-            fuel: Fuel { visits: 0, threats: 0 },
+            fuel: Fuel {
+                visits: 0,
+                threats: 0,
+            },
             neighbours,
             exchanges: 0,
             threats: ThreatSearch::new(),
@@ -99,12 +109,22 @@ impl<const W: usize> Prover<W> {
     }
 
     /// The attacker is to move and cannot make five; `threats` are the defender's fives.
-    pub fn attack(&mut self, store: &Store, threats: Fives, hint: Plan, gains: &[Cell]) -> Option<Proof<W>> {
+    pub fn attack(
+        &mut self,
+        store: &Store,
+        threats: Fives,
+        hint: Plan,
+        gains: &[Cell],
+    ) -> Option<Proof<W>> {
         let rest_after = |play: Cell| gains.strip_prefix(&[play]).unwrap_or(gains);
         match threats {
             Fives::Two(..) => return None,
             Fives::One(block) => {
-                let then = if hint.play == block { hint.then } else { Answers::NONE };
+                let then = if hint.play == block {
+                    hint.then
+                } else {
+                    Answers::NONE
+                };
                 return self.play(store, Plan { play: block, then }, rest_after(block));
             }
             Fives::None => {}
@@ -117,7 +137,9 @@ impl<const W: usize> Prover<W> {
         }
         let mut first = Bits::ALL;
         if let [gain, rest @ ..] = gains {
-            if *gain != hint.play && let Some(proof) = self.play(store, Plan::only(*gain), rest) {
+            if *gain != hint.play
+                && let Some(proof) = self.play(store, Plan::only(*gain), rest)
+            {
                 return Some(proof);
             }
             first.remove(*gain);
@@ -129,7 +151,9 @@ impl<const W: usize> Prover<W> {
             // Finding the first threats costs about as much as trying a few.
             self.fuel.threats -= 8;
             let threes = self.may_be_slow();
-            let gains = self.threats.find(&mut self.board, first, threes, &mut self.fuel.threats)?;
+            let gains =
+                self.threats
+                    .find(&mut self.board, first, threes, &mut self.fuel.threats)?;
             if let Some(proof) = self.play(store, Plan::only(gains[0]), &gains[1..]) {
                 return Some(proof);
             }
@@ -152,12 +176,23 @@ impl<const W: usize> Prover<W> {
         proof.map(|proof| proof.after(plan.play))
     }
 
-    fn reply(&mut self, store: &Store, reply: Cell, hint: Plan, gains: &[Cell]) -> Option<Proof<W>> {
+    fn reply(
+        &mut self,
+        store: &Store,
+        reply: Cell,
+        hint: Plan,
+        gains: &[Cell],
+    ) -> Option<Proof<W>> {
         if !self.board.can_play(reply) {
             return None;
         }
         self.board.put(Defender, reply);
-        let proof = self.attack(store, self.board.fives_through(Defender, reply), hint, gains);
+        let proof = self.attack(
+            store,
+            self.board.fives_through(Defender, reply),
+            hint,
+            gains,
+        );
         self.board.take(Defender, reply);
         proof
     }
@@ -170,14 +205,24 @@ impl<const W: usize> Prover<W> {
     }
 
     /// The defender is to move and cannot make five; `fives` are the attacker's.
-    pub fn hold(&mut self, store: &Store, fives: Fives, hint: Answers, gains: &[Cell]) -> Option<Proof<W>> {
+    pub fn hold(
+        &mut self,
+        store: &Store,
+        fives: Fives,
+        hint: Answers,
+        gains: &[Cell],
+    ) -> Option<Proof<W>> {
         self.fuel.visits -= 1;
         if self.fuel.visits < 0 || self.plies > MOST_PLIES || self.passes >= MOST_PASSES {
             return None;
         }
         match fives {
             Fives::Two(first, second) => {
-                let then = if self.exchanges > 0 { hint } else { Answers::NONE };
+                let then = if self.exchanges > 0 {
+                    hint
+                } else {
+                    Answers::NONE
+                };
                 Some(Proof::held(then, self.zone_of_four(&[first, second]), 1))
             }
             Fives::One(five) => {
@@ -185,8 +230,13 @@ impl<const W: usize> Prover<W> {
                 let mut proof = self.reply(store, five, planned, gains)?;
                 proof.zone.join(&self.zone_of_four(&[five]));
                 let size = proof.size.saturating_add(1);
-                let same = proof.plan == planned && (self.exchanges > 0 || store.read(hint).count() == 1);
-                let then = if same { hint } else { store.keep(&mut [Answer::new(five, proof.plan)], size)? };
+                let same =
+                    proof.plan == planned && (self.exchanges > 0 || store.read(hint).count() == 1);
+                let then = if same {
+                    hint
+                } else {
+                    store.keep(&mut [Answer::new(five, proof.plan)], size)?
+                };
                 Some(Proof::held(then, proof.zone, size))
             }
             Fives::None if self.may_be_slow() => self.hold_remembered(store, hint, gains),
@@ -194,13 +244,21 @@ impl<const W: usize> Prover<W> {
         }
     }
 
-    fn hold_remembered(&mut self, store: &Store, hint: Answers, gains: &[Cell]) -> Option<Proof<W>> {
+    fn hold_remembered(
+        &mut self,
+        store: &Store,
+        hint: Answers,
+        gains: &[Cell],
+    ) -> Option<Proof<W>> {
         let key = self.key() ^ mix(!hint.id());
         let slot = (((key >> 32) * self.memory.len() as u64) >> 32) as usize;
         if self.memory[slot].key == key {
             // A checker remembers it too.
             let proof = self.memory[slot].proof;
-            return Some(Proof { size: if self.exchanges > 0 { 1 } else { proof.size }, ..proof });
+            return Some(Proof {
+                size: if self.exchanges > 0 { 1 } else { proof.size },
+                ..proof
+            });
         }
         let start = self.found.len();
         let proof = self.hold_slow(store, hint, gains);
@@ -216,7 +274,10 @@ impl<const W: usize> Prover<W> {
         let cover = self.board.cover(Defender);
         let empty = self.board.empty();
         let fours = cover[2] & empty;
-        if fours.cells().any(|cell| self.board.is_finisher(Defender, cell)) {
+        if fours
+            .cells()
+            .any(|cell| self.board.is_finisher(Defender, cell))
+        {
             return None;
         }
 
@@ -241,7 +302,10 @@ impl<const W: usize> Prover<W> {
             // A listed reply is followed whether it was needed or not, so it is proved or dropped.
             let needed = open.contains(reply);
             let wanted = needed || (self.exchanges > 0 && !changed);
-            match wanted.then(|| self.reply(store, reply, listed.plan(), gains)).flatten() {
+            match wanted
+                .then(|| self.reply(store, reply, listed.plan(), gains))
+                .flatten()
+            {
                 Some(proof) => {
                     changed |= proof.plan != listed.plan();
                     node.absorb(&proof);
@@ -303,7 +367,9 @@ impl<const W: usize> Prover<W> {
             && proof.plan == pass
         {
             // It stays unlisted, so extra stones must not make a four of it.
-            proof.zone.join(&Zone::against_fours(self.board.cover(Defender)));
+            proof
+                .zone
+                .join(&Zone::against_fours(self.board.cover(Defender)));
         }
         self.board.take(Defender, reply);
         proof

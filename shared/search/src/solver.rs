@@ -32,19 +32,29 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(options: Options) -> Solver {
-        Solver { options, learning: false, engine: None, earlier: (0, 0) }
+        Solver {
+            options,
+            learning: false,
+            engine: None,
+            earlier: (0, 0),
+        }
     }
 
     /// A solver that also collects samples for the evaluator, beyond its cap on memory.
     #[doc(hidden)]
     pub fn learning(options: Options) -> Solver {
-        Solver { learning: true, ..Solver::new(options) }
+        Solver {
+            learning: true,
+            ..Solver::new(options)
+        }
     }
 
     /// Writes the samples collected since the last call, and returns their number.
     #[doc(hidden)]
     pub fn write_lessons(&mut self, output: &mut dyn Write) -> io::Result<usize> {
-        self.engine.as_mut().map_or(Ok(0), |(_, engine)| engine.take_lessons(output))
+        self.engine
+            .as_mut()
+            .map_or(Ok(0), |(_, engine)| engine.take_lessons(output))
     }
 
     /// Moves made so far.
@@ -58,32 +68,60 @@ impl Solver {
     }
 
     fn counts(&self) -> (u64, u64) {
-        let now = self.engine.as_ref().map_or((0, 0), |(_, engine)| engine.counts());
+        let now = self
+            .engine
+            .as_ref()
+            .map_or((0, 0), |(_, engine)| engine.counts());
         (self.earlier.0 + now.0, self.earlier.1 + now.1)
     }
 
     fn engine(&mut self, frame: &Frame) -> &mut dyn AnyEngine {
         type Maker = fn(&Options, bool) -> Box<dyn AnyEngine>;
         let (words, make): (usize, Maker) = match frame.size {
-            size if size < Bits::<4>::SIDE => (4, |options, learning| Box::new(Engine::<4>::new(options, learning))),
-            size if size < Bits::<16>::SIDE => (16, |options, learning| Box::new(Engine::<16>::new(options, learning))),
-            _ => (64, |options, learning| Box::new(Engine::<64>::new(options, learning))),
+            size if size < Bits::<4>::SIDE => (4, |options, learning| {
+                Box::new(Engine::<4>::new(options, learning))
+            }),
+            size if size < Bits::<16>::SIDE => (16, |options, learning| {
+                Box::new(Engine::<16>::new(options, learning))
+            }),
+            _ => (64, |options, learning| {
+                Box::new(Engine::<64>::new(options, learning))
+            }),
         };
         if self.engine.as_ref().is_some_and(|&(held, _)| held != words) {
             self.earlier = self.counts();
             self.engine = None;
         }
-        self.engine.get_or_insert_with(|| (words, make(&self.options, self.learning))).1.as_mut()
+        self.engine
+            .get_or_insert_with(|| (words, make(&self.options, self.learning)))
+            .1
+            .as_mut()
     }
 
     /// Seeks one side's win until it is proved, the task's time is up or `stop` is set.
-    pub fn search(&mut self, task: &Task, stop: &AtomicBool, progress: &mut dyn FnMut(&Progress)) -> Result<Outcome, Unsupported> {
+    pub fn search(
+        &mut self,
+        task: &Task,
+        stop: &AtomicBool,
+        progress: &mut dyn FnMut(&Progress),
+    ) -> Result<Outcome, Unsupported> {
         let frame = Frame::around(&task.position)?;
         let engine = self.engine(&frame);
         let mut progress = counted_from(engine.counts(), progress);
-        let mut stretch = Stretch { deadline: deadline(task.time), ants: u64::MAX, stop, progress: &mut progress };
+        let mut stretch = Stretch {
+            deadline: deadline(task.time),
+            ants: u64::MAX,
+            stop,
+            progress: &mut progress,
+        };
         Ok(match engine.run(task, &frame, &mut stretch) {
-            End::Proved(plan) => Outcome::Proved(certificates::export(engine.store(), &frame, plan, task.position.clone(), task.winner)),
+            End::Proved(plan) => Outcome::Proved(certificates::export(
+                engine.store(),
+                &frame,
+                plan,
+                task.position.clone(),
+                task.winner,
+            )),
             End::Open(..) => Outcome::Open(engine.findings(task, &frame)),
         })
     }
@@ -101,12 +139,22 @@ impl Solver {
         let engine = self.engine(&frame);
         let start = engine.counts();
         let mut progress = counted_from(start, progress);
-        let last_ant = limits.ants.map_or(u64::MAX, |ants| start.1.saturating_add(ants));
-        let mut stretch = Stretch { deadline: deadline(limits.time), ants: 0, stop, progress: &mut progress };
-        let tasks = [position.turn(), position.turn().opponent()].map(|side| Task::new(position.clone(), side));
+        let last_ant = limits
+            .ants
+            .map_or(u64::MAX, |ants| start.1.saturating_add(ants));
+        let mut stretch = Stretch {
+            deadline: deadline(limits.time),
+            ants: 0,
+            stop,
+            progress: &mut progress,
+        };
+        let tasks = [position.turn(), position.turn().opponent()]
+            .map(|side| Task::new(position.clone(), side));
         let (mut costs, mut spent) = ([0.0f32; 2], [0u64; 2]);
         loop {
-            let lead = (costs[1] - costs[0]).exp().clamp(1.0 / LEAST_SHARE, LEAST_SHARE);
+            let lead = (costs[1] - costs[0])
+                .exp()
+                .clamp(1.0 / LEAST_SHARE, LEAST_SHARE);
             let side = match costs {
                 [GIVEN_UP, GIVEN_UP] => return Err(Unsolved::NoMoves),
                 [GIVEN_UP, _] => 1,
@@ -114,18 +162,30 @@ impl Solver {
                 _ => usize::from(spent[0] as f32 > spent[1] as f32 * lead),
             };
             let before = engine.counts().1;
-            let turn = if side == 1 && spent[1] == 0 { FIRST_TURN / 8 } else { FIRST_TURN.max(spent[side] / 8) };
+            let turn = if side == 1 && spent[1] == 0 {
+                FIRST_TURN / 8
+            } else {
+                FIRST_TURN.max(spent[side] / 8)
+            };
             stretch.ants = last_ant.min(before + turn);
             match engine.run(&tasks[side], &frame, &mut stretch) {
                 End::Proved(plan) => {
                     engine.shrink();
-                    return Ok(certificates::export(engine.store(), &frame, plan, position.clone(), tasks[side].winner));
+                    return Ok(certificates::export(
+                        engine.store(),
+                        &frame,
+                        plan,
+                        position.clone(),
+                        tasks[side].winner,
+                    ));
                 }
                 End::Open(cost, Unsolved::Limit | Unsolved::NoMoves) => costs[side] = cost,
                 End::Open(_, reason) => return Err(reason),
             }
             spent[side] += engine.counts().1 - before;
-            if engine.counts().1 >= last_ant || stretch.deadline.is_some_and(|end| Instant::now() >= end) {
+            if engine.counts().1 >= last_ant
+                || stretch.deadline.is_some_and(|end| Instant::now() >= end)
+            {
                 return Err(Unsolved::Limit);
             }
         }
@@ -136,6 +196,15 @@ fn deadline(time: Option<Duration>) -> Option<Instant> {
     Instant::now().checked_add(time?)
 }
 
-fn counted_from((nodes, ants): (u64, u64), progress: &mut dyn FnMut(&Progress)) -> impl FnMut(&Progress) {
-    move |total| progress(&Progress { nodes: total.nodes - nodes, ants: total.ants - ants, ..*total })
+fn counted_from(
+    (nodes, ants): (u64, u64),
+    progress: &mut dyn FnMut(&Progress),
+) -> impl FnMut(&Progress) {
+    move |total| {
+        progress(&Progress {
+            nodes: total.nodes - nodes,
+            ants: total.ants - ants,
+            ..*total
+        })
+    }
 }

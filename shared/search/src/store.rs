@@ -33,7 +33,10 @@ impl Plan {
     pub const NONE: Plan = Plan::only(Cell::NONE);
 
     pub const fn only(play: Cell) -> Plan {
-        Plan { play, then: Answers::NONE }
+        Plan {
+            play,
+            then: Answers::NONE,
+        }
     }
 
     pub fn is_some(self) -> bool {
@@ -55,7 +58,10 @@ impl Answer {
     }
 
     pub fn plan(self) -> Plan {
-        Plan { play: Cell((self.0 >> 32) as u16), then: Answers(self.0 as u32) }
+        Plan {
+            play: Cell((self.0 >> 32) as u16),
+            then: Answers(self.0 as u32),
+        }
     }
 }
 
@@ -97,11 +103,15 @@ impl Store {
 
     pub fn read(&self, answers: Answers) -> impl DoubleEndedIterator<Item = Answer> + '_ {
         let length = self.header(answers) as u32 as usize;
-        self.words[answers.0 as usize + 1..][..length].iter().map(|word| Answer(word.load(Relaxed)))
+        self.words[answers.0 as usize + 1..][..length]
+            .iter()
+            .map(|word| Answer(word.load(Relaxed)))
     }
 
     pub fn plan_for(&self, answers: Answers, reply: Cell) -> Plan {
-        self.read(answers).rfind(|answer| answer.reply() == reply).map_or(Plan::NONE, Answer::plan)
+        self.read(answers)
+            .rfind(|answer| answer.reply() == reply)
+            .map_or(Plan::NONE, Answer::plan)
     }
 
     fn append(&self, list: &[Answer], size: u32) -> Option<Answers> {
@@ -137,7 +147,19 @@ impl Store {
 
     /// Adds an answer to a chain, in which an unfinished node collects them.
     pub fn chain(&self, earlier: Answers, answer: Answer) -> Option<Answers> {
-        self.append(&[answer, Answer::new(Cell::NONE, Plan { play: Cell::NONE, then: earlier })], 0)
+        self.append(
+            &[
+                answer,
+                Answer::new(
+                    Cell::NONE,
+                    Plan {
+                        play: Cell::NONE,
+                        then: earlier,
+                    },
+                ),
+            ],
+            0,
+        )
     }
 
     pub fn unchain(&self, mut chain: Answers) -> impl Iterator<Item = Answer> + '_ {

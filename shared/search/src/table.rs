@@ -41,19 +41,28 @@ pub struct Table<T> {
 impl<T: Entry> Table<T> {
     pub fn new(bytes: usize) -> Self {
         let buckets = (bytes / SHARDS / WAYS / (size_of::<T>() + size_of::<Slot>())).max(1);
-        let shard = || Shard { buckets: bytemuck::zeroed_slice_box(buckets), entries: Vec::with_capacity(buckets * WAYS) };
-        Table { shards: std::array::from_fn(|_| Mutex::new(shard())) }
+        let shard = || Shard {
+            buckets: bytemuck::zeroed_slice_box(buckets),
+            entries: Vec::with_capacity(buckets * WAYS),
+        };
+        Table {
+            shards: std::array::from_fn(|_| Mutex::new(shard())),
+        }
     }
 
     fn shard(&self, key: u64) -> MutexGuard<'_, Shard<T>> {
-        self.shards[key as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
+        self.shards[key as usize % SHARDS]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Runs `change` on the entry, if it is still there.
     pub fn with<R>(&self, key: u64, change: impl FnOnce(&mut T) -> R) -> Option<R> {
         let shard = &mut *self.shard(key);
         let bucket = shard.bucket(key);
-        let slot = shard.buckets[bucket].iter_mut().find(|slot| slot.key == key && slot.place != 0)?;
+        let slot = shard.buckets[bucket]
+            .iter_mut()
+            .find(|slot| slot.key == key && slot.place != 0)?;
         let entry = &mut shard.entries[slot.place as usize - 1];
         let result = change(entry);
         slot.worth = entry.worth().saturating_add(1);
@@ -68,7 +77,9 @@ impl<T: Entry> Table<T> {
         if bucket.iter().any(|slot| slot.key == key && slot.place != 0) {
             return;
         }
-        let Some(slot) = bucket.iter_mut().min_by_key(|slot| slot.worth) else { return };
+        let Some(slot) = bucket.iter_mut().min_by_key(|slot| slot.worth) else {
+            return;
+        };
         if slot.place == 0 {
             shard.entries.push(*entry);
             slot.place = shard.entries.len() as u32;
@@ -83,7 +94,12 @@ impl<T: Entry> Table<T> {
     pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
         for shard in &mut self.shards {
             let shard = shard.get_mut().unwrap_or_else(PoisonError::into_inner);
-            for slot in shard.buckets.as_flattened_mut().iter_mut().filter(|slot| slot.worth != 0) {
+            for slot in shard
+                .buckets
+                .as_flattened_mut()
+                .iter_mut()
+                .filter(|slot| slot.worth != 0)
+            {
                 if !keep(&mut shard.entries[slot.place as usize - 1]) {
                     (slot.key, slot.worth) = (0, 0);
                 }

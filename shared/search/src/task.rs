@@ -21,7 +21,14 @@ pub struct Task {
 
 impl Task {
     pub fn new(position: Position, winner: Color) -> Task {
-        Task { position, winner, passes: 0, time: None, hint_moves: Vec::new(), hint_proofs: Vec::new() }
+        Task {
+            position,
+            winner,
+            passes: 0,
+            time: None,
+            hint_moves: Vec::new(),
+            hint_proofs: Vec::new(),
+        }
     }
 }
 

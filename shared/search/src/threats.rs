@@ -89,7 +89,11 @@ impl ThreatSearch {
         self.threes = threes;
         let mut openers = Threats::new();
         let danger = board.finisher(Defender).unwrap_or(Cell::NONE);
-        let mut stage = Stage { price: 0, available: Bits::NONE, danger };
+        let mut stage = Stage {
+            price: 0,
+            available: Bits::NONE,
+            danger,
+        };
         for gain in (board.cover(Attacker)[if threes { 1 } else { 2 }] & board.playable()).cells() {
             if let Some(threat) = self.threat(board, gain, None) {
                 stage.available.insert(gain);
@@ -116,7 +120,12 @@ impl ThreatSearch {
     }
 
     #[inline]
-    fn threat<const W: usize>(&self, board: &Board<W>, gain: Cell, combines_on: Option<u8>) -> Option<Threat> {
+    fn threat<const W: usize>(
+        &self,
+        board: &Board<W>,
+        gain: Cell,
+        combines_on: Option<u8>,
+    ) -> Option<Threat> {
         let star = board.star(Attacker, gain);
         let kind = match fives_of(&star, gain) {
             Fives::Two(..) => Kind::DoubleFour,
@@ -125,7 +134,10 @@ impl ThreatSearch {
             Fives::None => {
                 let mut threes = (0..DIRECTIONS).filter(|&line| star[line].finishers != 0);
                 match (threes.next()?, threes.next()) {
-                    (line, None) => Kind::Three { direction: line as u8, costs: star[line].costs },
+                    (line, None) => Kind::Three {
+                        direction: line as u8,
+                        costs: star[line].costs,
+                    },
                     _ => Kind::DoubleThree,
                 }
             }
@@ -137,10 +149,20 @@ impl ThreatSearch {
             _ if combines_on.is_some() => made,
             _ => 2 * made,
         };
-        Some(Threat { gain, kind, combines_on, order })
+        Some(Threat {
+            gain,
+            kind,
+            combines_on,
+            order,
+        })
     }
 
-    fn try_threat<const W: usize>(&mut self, board: &mut Board<W>, threat: &Threat, stage: &Stage<W>) {
+    fn try_threat<const W: usize>(
+        &mut self,
+        board: &mut Board<W>,
+        threat: &Threat,
+        stage: &Stage<W>,
+    ) {
         let (price, still_to_pay) = match threat.kind {
             Kind::DoubleFour => (FOUR_PRICE, 0),
             Kind::DoubleThree => (THREE_PRICE + FOUR_PRICE, 0),
@@ -160,8 +182,16 @@ impl ThreatSearch {
         self.fuel -= 1;
         self.path.push(threat.gain);
         board.put(Attacker, threat.gain);
-        let danger = if board.is_finisher(Defender, stage.danger) { stage.danger } else { Cell::NONE };
-        let mut next = Stage { price, available: stage.available, danger };
+        let danger = if board.is_finisher(Defender, stage.danger) {
+            stage.danger
+        } else {
+            Cell::NONE
+        };
+        let mut next = Stage {
+            price,
+            available: stage.available,
+            danger,
+        };
         match threat.kind {
             Kind::DoubleThree | Kind::Three { .. } if danger != Cell::NONE => {}
             Kind::DoubleFour | Kind::DoubleThree => {
@@ -183,7 +213,8 @@ impl ThreatSearch {
             }
             Kind::Three { direction, costs } => {
                 let costs = || threat.gain.along(usize::from(direction), costs);
-                let counter_fours = costs().filter(|&cost| pay(board, cost, &mut next) != Fives::None);
+                let counter_fours =
+                    costs().filter(|&cost| pay(board, cost, &mut next) != Fives::None);
                 if counter_fours.count() == 0 {
                     self.follow(board, threat, next);
                 }
@@ -196,7 +227,9 @@ impl ThreatSearch {
 
     /// Tries the threats that depend on `last` or combine with it.
     fn follow<const W: usize>(&mut self, board: &mut Board<W>, last: &Threat, mut stage: Stage<W>) {
-        let lines = last.combines_on.map_or(0..DIRECTIONS, |line| usize::from(line)..usize::from(line) + 1);
+        let lines = last.combines_on.map_or(0..DIRECTIONS, |line| {
+            usize::from(line)..usize::from(line) + 1
+        });
         if last.combines_on.is_some() {
             // Two threats combine in either order.
             let key = board.key() ^ self.round << 32;
@@ -216,7 +249,14 @@ impl ThreatSearch {
                     insert_in_order(&mut threats, threat);
                 }
             }
-            for gain in last.gain.along(line, if may_combine { pattern.links & !dependent } else { 0 }) {
+            for gain in last.gain.along(
+                line,
+                if may_combine {
+                    pattern.links & !dependent
+                } else {
+                    0
+                },
+            ) {
                 if stage.available.contains(gain)
                     && self.opens_a_threat(board, gain, line)
                     && let Some(threat) = self.threat(board, gain, Some(line as u8))

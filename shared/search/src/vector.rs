@@ -9,7 +9,9 @@ pub struct Avx2(());
 impl Avx2 {
     #[inline]
     pub fn detect() -> Option<Avx2> {
-        let present = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2");
+        let present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2");
         present.then_some(Avx2(()))
     }
 }

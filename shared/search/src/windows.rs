@@ -17,7 +17,11 @@ impl<const W: usize> Plane for Bits<W> {
     #[inline(always)]
     fn slide(self, line: usize, by: i32) -> Self {
         let bits = by.unsigned_abs() as usize * Self::STEPS[line];
-        if by < 0 { self.up(bits) } else { self.down(bits) }
+        if by < 0 {
+            self.up(bits)
+        } else {
+            self.down(bits)
+        }
     }
 }
 
@@ -39,7 +43,12 @@ fn starts_along<P: Plane>(own: P, open: P, line: usize) -> [P; 3] {
 // The lines are written out, here and below, so that every slide is by a constant.
 #[inline(always)]
 fn starts_with<P: Plane>(own: P, open: P) -> [[P; 3]; DIRECTIONS] {
-    [starts_along(own, open, 0), starts_along(own, open, 1), starts_along(own, open, 2), starts_along(own, open, 3)]
+    [
+        starts_along(own, open, 0),
+        starts_along(own, open, 1),
+        starts_along(own, open, 2),
+        starts_along(own, open, 3),
+    ]
 }
 
 #[inline(always)]
@@ -51,10 +60,17 @@ fn cover_with<P: Plane>(own: P, open: P) -> [P; 3] {
     }
     #[inline(always)]
     fn all_lines<P: Plane>(starts: &[[P; 3]; DIRECTIONS], at: usize) -> P {
-        spread(starts[0][at], 0) | spread(starts[1][at], 1) | spread(starts[2][at], 2) | spread(starts[3][at], 3)
+        spread(starts[0][at], 0)
+            | spread(starts[1][at], 1)
+            | spread(starts[2][at], 2)
+            | spread(starts[3][at], 3)
     }
     let starts = starts_with(own, open);
-    [all_lines(&starts, 0), all_lines(&starts, 1), all_lines(&starts, 2)]
+    [
+        all_lines(&starts, 0),
+        all_lines(&starts, 1),
+        all_lines(&starts, 2),
+    ]
 }
 
 /// The first cells of the windows, line by line. `open` is the board without the other side's stones.
@@ -88,10 +104,15 @@ mod avx2 {
     use crate::vector::Avx2;
 
     #[inline]
-    pub fn starts<const W: usize>(_: Avx2, own: &Bits<W>, open: &Bits<W>) -> [ByStones<W>; DIRECTIONS] {
+    pub fn starts<const W: usize>(
+        _: Avx2,
+        own: &Bits<W>,
+        open: &Bits<W>,
+    ) -> [ByStones<W>; DIRECTIONS] {
         #[target_feature(enable = "avx2")]
         fn run<const W: usize>(own: &Bits<W>, open: &Bits<W>) -> [ByStones<W>; DIRECTIONS] {
-            super::starts_with(Wide(*own), Wide(*open)).map(|[one, two, three]| [one.0, two.0, three.0])
+            super::starts_with(Wide(*own), Wide(*open))
+                .map(|[one, two, three]| [one.0, two.0, three.0])
         }
         unsafe { run(own, open) }
     }
@@ -146,7 +167,11 @@ mod avx2 {
     fn straddle(low: __m256i, high: __m256i, bytes: usize) -> __m256i {
         unsafe {
             let middle = _mm256_permute2x128_si256::<0x21>(low, high);
-            let (low, high) = if bytes < 16 { (low, middle) } else { (middle, high) };
+            let (low, high) = if bytes < 16 {
+                (low, middle)
+            } else {
+                (middle, high)
+            };
             match bytes % 16 {
                 0 => low,
                 2 => _mm256_alignr_epi8::<2>(high, low),
@@ -168,11 +193,19 @@ mod avx2 {
             let mut slid = self;
             for at in 0..W / 4 {
                 let first = at.wrapping_add_signed(bytes.div_euclid(32) as isize);
-                let rows = straddle(self.get(first), self.get(first.wrapping_add(1)), bytes.rem_euclid(32) as usize);
+                let rows = straddle(
+                    self.get(first),
+                    self.get(first.wrapping_add(1)),
+                    bytes.rem_euclid(32) as usize,
+                );
                 // No row spans two words, so no bit has to be carried.
                 slid.set(at, unsafe {
                     let count = _mm_cvtsi32_si128(columns.abs());
-                    if columns < 0 { _mm256_sll_epi64(rows, count) } else { _mm256_srl_epi64(rows, count) }
+                    if columns < 0 {
+                        _mm256_sll_epi64(rows, count)
+                    } else {
+                        _mm256_srl_epi64(rows, count)
+                    }
                 });
             }
             slid
@@ -191,7 +224,8 @@ mod tests {
             let (board, naive): (_, Naive) = random_board::<W>(size, seed);
             for side in [Side::Attacker, Side::Defender] {
                 let (own, open) = (board.stones(side), board.open_to(side));
-                let expected = [1, 2, 3].map(|stones| naive.cover(side, stones).into_iter().collect::<Bits<W>>());
+                let expected = [1, 2, 3]
+                    .map(|stones| naive.cover(side, stones).into_iter().collect::<Bits<W>>());
                 assert_eq!(cover(&own, &open), expected, "seed {seed}");
                 assert_eq!(cover_with(own, open), expected, "portable, seed {seed}");
                 assert_eq!(starts(&own, &open), starts_with(own, open), "seed {seed}");

@@ -17,10 +17,19 @@ enum Next<const W: usize> {
 }
 
 impl<const W: usize> Walker<W> {
-    pub(super) fn attack(&mut self, nest: &Nest<W>, threats: Fives, hints: &Hints, until: u64) -> Status<W> {
+    pub(super) fn attack(
+        &mut self,
+        nest: &Nest<W>,
+        threats: Fives,
+        hints: &Hints,
+        until: u64,
+    ) -> Status<W> {
         let key = self.key(Attacker);
         loop {
-            let status = match nest.table.with(key, |node| self.next_attack(&nest.store, node)) {
+            let status = match nest
+                .table
+                .with(key, |node| self.next_attack(&nest.store, node))
+            {
                 None => {
                     let node = self.meet_attack(&nest.store, threats, hints);
                     nest.table.insert(key, &node);
@@ -32,13 +41,19 @@ impl<const W: usize> Walker<W> {
                 }
                 Some(Next::Home(status)) => return status,
                 Some(Next::Replay(plan)) => {
-                    let Some(proof) = self.replay(&nest.store, threats, plan) else { continue };
+                    let Some(proof) = self.replay(&nest.store, threats, plan) else {
+                        continue;
+                    };
                     let status = Status::at_once(proof);
-                    nest.table.with(key, |node| node.finish(proof, effort_of(&proof)));
+                    nest.table
+                        .with(key, |node| node.finish(proof, effort_of(&proof)));
                     status
                 }
                 Some(Next::Along(edge, plan)) => {
-                    let hints = Hints { inherited: plan, ..Hints::NONE };
+                    let hints = Hints {
+                        inherited: plan,
+                        ..Hints::NONE
+                    };
                     let (news, ants) = self.follow(nest, Attacker, &edge, &hints, until);
                     let status = nest.table.with(key, |node| {
                         record(node, edge.cell, news, ants);
@@ -49,7 +64,10 @@ impl<const W: usize> Walker<W> {
                     });
                     match (status, news) {
                         (Some(status), _) => status,
-                        (None, Status::Proved { proof, effort }) => Status::Proved { proof: proof.after(edge.cell), effort },
+                        (None, Status::Proved { proof, effort }) => Status::Proved {
+                            proof: proof.after(edge.cell),
+                            effort,
+                        },
                         (None, Status::Open(_)) => continue,
                     }
                 }
@@ -76,8 +94,14 @@ impl<const W: usize> Walker<W> {
         if let Some(edge) = node.edge_mut(edge.cell) {
             edge.busy = edge.busy.saturating_add(1);
         }
-        let Hints { inherited, safe, latest } = node.hints;
-        let plan = [inherited, safe, latest].into_iter().find(|plan| plan.play == edge.cell);
+        let Hints {
+            inherited,
+            safe,
+            latest,
+        } = node.hints;
+        let plan = [inherited, safe, latest]
+            .into_iter()
+            .find(|plan| plan.play == edge.cell);
         Next::Along(edge, plan.unwrap_or(Plan::NONE))
     }
 
@@ -86,7 +110,11 @@ impl<const W: usize> Walker<W> {
         let size = store.size(plan.then) as f32;
         self.prover.fuel = Fuel {
             visits: (size * t(21, 4.0) + t(22, 200.0)) as i32,
-            threats: if self.threat_space { (size * t(23, 1.0) + t(24, 60.0)) as i32 } else { 0 },
+            threats: if self.threat_space {
+                (size * t(23, 1.0) + t(24, 60.0)) as i32
+            } else {
+                0
+            },
         };
         match threats {
             Fives::One(block) if block != plan.play => None,
@@ -101,16 +129,27 @@ impl<const W: usize> Walker<W> {
         }
         let plans = [hints.safe, hints.inherited, hints.latest];
         let plans = |sizes: std::ops::Range<f32>| {
-            let distinct = (0..plans.len()).filter(move |&at| !plans[..at].contains(&plans[at])).map(move |at| plans[at]);
-            distinct.filter(move |plan| plan.is_some() && sizes.contains(&(store.size(plan.then) as f32)))
+            let distinct = (0..plans.len())
+                .filter(move |&at| !plans[..at].contains(&plans[at]))
+                .map(move |at| plans[at]);
+            distinct.filter(move |plan| {
+                plan.is_some() && sizes.contains(&(store.size(plan.then) as f32))
+            })
         };
 
         // In order of cost: small proofs of neighbours, the threat search, their larger proofs.
         let small = t(25, 30.0);
         let mut proof = plans(0.0..small).find_map(|plan| self.replay(store, threats, plan));
         if proof.is_none() {
-            let threat_fuel = if self.threat_space { t(27, 200.0) as i32 } else { 0 };
-            self.prover.fuel = Fuel { visits: t(26, 3000.0) as i32, threats: threat_fuel };
+            let threat_fuel = if self.threat_space {
+                t(27, 200.0) as i32
+            } else {
+                0
+            };
+            self.prover.fuel = Fuel {
+                visits: t(26, 3000.0) as i32,
+                threats: threat_fuel,
+            };
             proof = self.prover.attack(store, threats, Plan::NONE, &[]);
         }
         if proof.is_none() {
@@ -149,29 +188,46 @@ impl<const W: usize> Walker<W> {
             let fours = board.cover(Attacker)[2];
             let blocks = board.cover(Defender)[2];
             moves.retain(|&(cell, _)| {
-                fours.contains(cell) || blocks.contains(cell) && {
-                    board.put(Attacker, cell);
-                    let blocked = !board.is_finisher(Defender, danger);
-                    board.take(Attacker, cell);
-                    blocked
-                }
+                fours.contains(cell)
+                    || blocks.contains(cell) && {
+                        board.put(Attacker, cell);
+                        let blocked = !board.is_finisher(Defender, danger);
+                        board.take(Attacker, cell);
+                        blocked
+                    }
             });
         } else if board.stones(Attacker).is_empty() {
             let middle = board.size() / 2;
-            let from_middle = |cell: &Cell| cell.x().abs_diff(middle).pow(2) + cell.y().abs_diff(middle).pow(2);
+            let from_middle =
+                |cell: &Cell| cell.x().abs_diff(middle).pow(2) + cell.y().abs_diff(middle).pow(2);
             let first = board.playable().cells().min_by_key(from_middle);
             let top = moves.iter().map(|&(_, logit)| logit).fold(0.0, f32::max);
             moves.retain(|&(cell, _)| Some(cell) != first);
             moves.extend(first.map(|cell| (cell, top)));
         }
 
-        let Hints { inherited, safe, latest } = node.hints;
+        let Hints {
+            inherited,
+            safe,
+            latest,
+        } = node.hints;
         for (cell, logit) in moves.iter_mut() {
-            let bonuses = [(inherited, t(31, 2.0)), (safe, t(32, 1.0)), (latest, t(33, 0.5))];
-            *logit += bonuses.iter().find(|(plan, _)| plan.play == *cell).map_or(0.0, |&(_, bonus)| bonus);
+            let bonuses = [
+                (inherited, t(31, 2.0)),
+                (safe, t(32, 1.0)),
+                (latest, t(33, 0.5)),
+            ];
+            *logit += bonuses
+                .iter()
+                .find(|(plan, _)| plan.play == *cell)
+                .map_or(0.0, |&(_, bonus)| bonus);
         }
         push_best(node, moves, t(34, 1.0));
-        node.cost = if moves.is_empty() { GIVEN_UP } else { node.guess };
+        node.cost = if moves.is_empty() {
+            GIVEN_UP
+        } else {
+            node.guess
+        };
     }
 }
 

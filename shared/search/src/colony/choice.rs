@@ -17,7 +17,10 @@ pub struct Chooser {
 
 impl Chooser {
     pub fn new(seed: u64, feedback: bool) -> Self {
-        Chooser { random: fastrand::Rng::with_seed(seed), feedback }
+        Chooser {
+            random: fastrand::Rng::with_seed(seed),
+            feedback,
+        }
     }
 
     fn draw(&mut self, edges: &[Edge], log_weight: impl Fn(&Edge) -> f32) -> Option<Edge> {
@@ -54,7 +57,9 @@ impl Chooser {
     /// The defender's move: his pass, which rules most replies out, or else the hardest reply.
     pub fn defend<const W: usize>(&mut self, node: &Node<W>) -> Option<Edge> {
         let pass = node.defence.pass;
-        let pass_is_due = pass.is_open() && (pass.busy == 0 || pass.ants > 16) && (pass.ants as f32) < t(10, 0.5) * node.ants as f32 + t(11, 1.0);
+        let pass_is_due = pass.is_open()
+            && (pass.busy == 0 || pass.ants > 16)
+            && (pass.ants as f32) < t(10, 0.5) * node.ants as f32 + t(11, 1.0);
         if pass_is_due {
             return Some(pass);
         }
@@ -66,7 +71,8 @@ impl Chooser {
                 0 => unvisited + edge.prior.ln(),
                 ants => (edge.cost.exp() + t(13, 1.0) * ants as f32).ln(),
             };
-            hardness + curiosity * edge.prior / (1 + edge.ants) as f32 - f32::from(edge.busy) * t(14, 3.0)
+            hardness + curiosity * edge.prior / (1 + edge.ants) as f32
+                - f32::from(edge.busy) * t(14, 3.0)
         });
         reply.or(pass.is_open().then_some(pass))
     }
@@ -87,11 +93,19 @@ pub fn attack_cost<const W: usize>(node: &Node<W>) -> f32 {
     if open().next().is_none() {
         return GIVEN_UP;
     }
-    let own_weight = if node.forced { 1e-6 } else { t(16, 1.0) / (node.ants as f32).powf(t(15, 1.0)) };
+    let own_weight = if node.forced {
+        1e-6
+    } else {
+        t(16, 1.0) / (node.ants as f32).powf(t(15, 1.0))
+    };
     let (mut total, mut weight) = (node.guess * own_weight, own_weight);
     for edge in node.edges() {
         // A move given up is bad news for its siblings too.
-        let (cost, trail) = if edge.is_open() { (edge.cost, edge.trail) } else { (HOPELESS, edge.trail.min(1.0) * t(17, 0.2)) };
+        let (cost, trail) = if edge.is_open() {
+            (edge.cost, edge.trail)
+        } else {
+            (HOPELESS, edge.trail.min(1.0) * t(17, 0.2))
+        };
         total += cost * trail;
         weight += trail;
     }
@@ -101,18 +115,32 @@ pub fn attack_cost<const W: usize>(node: &Node<W>) -> f32 {
 /// What all replies together would cost, going by the evaluator and by the replies visited.
 fn unvisited_replies_cost<const W: usize>(node: &Node<W>) -> f32 {
     let (mut prior, mut ants) = (node.defence.proved_prior, node.effort);
-    for edge in node.edges().iter().filter(|edge| edge.ants > 0 && edge.is_open()) {
+    for edge in node
+        .edges()
+        .iter()
+        .filter(|edge| edge.ants > 0 && edge.is_open())
+    {
         prior += edge.prior;
         ants += edge.cost.exp();
     }
     let prior = prior.min(1.0);
-    if prior <= 0.0 { node.guess } else { (1.0 - prior) * node.guess + prior * (ants / prior).ln() }
+    if prior <= 0.0 {
+        node.guess
+    } else {
+        (1.0 - prior) * node.guess + prior * (ants / prior).ln()
+    }
 }
 
 /// The ants that each reply still needs.
 pub fn reply_ants<const W: usize>(node: &Node<W>) -> impl Fn(&Edge) -> f32 {
     let unvisited = unvisited_replies_cost(node).exp();
-    move |edge| if edge.ants == 0 { 1.0 + unvisited * edge.prior } else { edge.cost.exp() }
+    move |edge| {
+        if edge.ants == 0 {
+            1.0 + unvisited * edge.prior
+        } else {
+            edge.cost.exp()
+        }
+    }
 }
 
 /// The sum over the open replies: one that holds outweighs any number that fall.
@@ -122,6 +150,10 @@ pub fn defence_cost<const W: usize>(node: &Node<W>) -> f32 {
     let replies = open.map(ants).sum::<f32>() + node.defence.waiting.len() as f32;
     let pass = node.defence.pass;
     // No reply is easier than the pass.
-    let floor = if pass.is_open() && pass.ants > 0 { (pass.cost + t(18, 2.5)).min(HOPELESS) } else { 0.0 };
+    let floor = if pass.is_open() && pass.ants > 0 {
+        (pass.cost + t(18, 2.5)).min(HOPELESS)
+    } else {
+        0.0
+    };
     replies.ln().max(floor)
 }

@@ -15,10 +15,19 @@ use crate::zone::{MOST_PASSES, Zone};
 const LATE_PRIOR: f32 = 1e-3;
 
 impl<const W: usize> Walker<W> {
-    pub(super) fn defend(&mut self, nest: &Nest<W>, fives: Fives, hint: Answers, until: u64) -> Status<W> {
+    pub(super) fn defend(
+        &mut self,
+        nest: &Nest<W>,
+        fives: Fives,
+        hint: Answers,
+        until: u64,
+    ) -> Status<W> {
         let key = self.key(Defender);
         loop {
-            let status = match nest.table.with(key, |node| self.next_reply(&nest.store, node)) {
+            let status = match nest
+                .table
+                .with(key, |node| self.next_reply(&nest.store, node))
+            {
                 None => {
                     let node = self.meet_defence(&nest.store, fives, hint);
                     nest.table.insert(key, &node);
@@ -54,15 +63,27 @@ impl<const W: usize> Walker<W> {
     }
 
     fn meet_defence(&mut self, store: &Store, fives: Fives, hint: Answers) -> Node<W> {
-        let inherited = Plan { play: Cell::NONE, then: hint };
-        let mut node = Node::new(GIVEN_UP, Hints { inherited, ..Hints::NONE });
+        let inherited = Plan {
+            play: Cell::NONE,
+            then: hint,
+        };
+        let mut node = Node::new(
+            GIVEN_UP,
+            Hints {
+                inherited,
+                ..Hints::NONE
+            },
+        );
         node.defence.pass = Edge::new(Cell::NONE, 0.0);
         node.proof.plan = Plan::NONE;
         let board = &self.prover.board;
         match fives {
             _ if self.prover.passes >= MOST_PASSES => {}
             Fives::Two(..) => {
-                self.prover.fuel = Fuel { visits: 1, threats: 0 };
+                self.prover.fuel = Fuel {
+                    visits: 1,
+                    threats: 0,
+                };
                 if let Some(proof) = self.prover.hold(store, fives, Answers::NONE, &[]) {
                     node.finish(proof, 1.0);
                 }
@@ -73,7 +94,9 @@ impl<const W: usize> Walker<W> {
                 node.proof.zone = self.prover.zone_of_four(&[five]);
                 node.push(Edge::new(five, 1.0));
             }
-            Fives::None if self.prover.may_be_slow() && board.finisher(Defender).is_none() => self.list_replies(&mut node),
+            Fives::None if self.prover.may_be_slow() && board.finisher(Defender).is_none() => {
+                self.list_replies(&mut node)
+            }
             _ => {}
         }
         node
@@ -107,7 +130,11 @@ impl<const W: usize> Walker<W> {
         refill(node);
     }
 
-    fn next_reply(&mut self, store: &Store, node: &mut Node<W>) -> Result<(Edge, Hints), Status<W>> {
+    fn next_reply(
+        &mut self,
+        store: &Store,
+        node: &mut Node<W>,
+    ) -> Result<(Edge, Hints), Status<W>> {
         if node.proved || node.cost == GIVEN_UP {
             return Err(node.status());
         }
@@ -116,16 +143,32 @@ impl<const W: usize> Walker<W> {
             edge.busy = edge.busy.saturating_add(1);
         }
         let wanted = self.prover.neighbours && edge.ants == 0;
-        Ok((edge, if wanted { hints_for(store, &self.prover.board, node, edge.cell) } else { Hints::NONE }))
+        Ok((
+            edge,
+            if wanted {
+                hints_for(store, &self.prover.board, node, edge.cell)
+            } else {
+                Hints::NONE
+            },
+        ))
     }
 
-    fn record_reply(&mut self, store: &Store, node: &mut Node<W>, reply: Cell, news: Status<W>, ants: u32) {
+    fn record_reply(
+        &mut self,
+        store: &Store,
+        node: &mut Node<W>,
+        reply: Cell,
+        news: Status<W>,
+        ants: u32,
+    ) {
         node.ants = node.ants.saturating_add(ants);
         if node.proved || node.cost == GIVEN_UP {
             return;
         }
         // Another thread may have proved the reply, or a pass that covers it.
-        let Some(edge) = node.edge_mut(reply).filter(|edge| !edge.proved) else { return };
+        let Some(edge) = node.edge_mut(reply).filter(|edge| !edge.proved) else {
+            return;
+        };
         edge.busy = edge.busy.saturating_sub(1);
         edge.ants = edge.ants.saturating_add(ants);
         match news {
@@ -133,7 +176,9 @@ impl<const W: usize> Walker<W> {
             Status::Proved { proof, effort } => {
                 let answer = Answer::new(reply, proof.plan);
                 let prior = edge.prior;
-                let Some(answered) = store.chain(node.defence.answered, answer) else { return };
+                let Some(answered) = store.chain(node.defence.answered, answer) else {
+                    return;
+                };
                 if let Some(edge) = node.edge_mut(reply) {
                     (edge.proved, edge.cost) = (true, effort.ln());
                 }
@@ -153,7 +198,9 @@ impl<const W: usize> Walker<W> {
         let pass = node.defence.pass;
         if node.cost == GIVEN_UP || (pass.cost == GIVEN_UP && self.needs_pass()) {
             node.cost = GIVEN_UP;
-        } else if node.edges().iter().any(|edge| !edge.proved) || (!pass.proved && self.needs_pass()) {
+        } else if node.edges().iter().any(|edge| !edge.proved)
+            || (!pass.proved && self.needs_pass())
+        {
             node.cost = defence_cost(node);
         } else {
             let mut proof = node.proof;
@@ -173,7 +220,10 @@ impl<const W: usize> Walker<W> {
         let board = &self.prover.board;
         let mut zone = pass.zone;
         zone.join(&Zone::against_fours(board.cover(Defender)));
-        node.proof.absorb(&Proof { zone: zone.lowered(), ..*pass });
+        node.proof.absorb(&Proof {
+            zone: zone.lowered(),
+            ..*pass
+        });
         let open = zone.critical();
         if !((open & board.empty()) - board.playable()).is_empty() {
             // Play has reached the rim of the grid that stands for the unbounded board.
@@ -182,12 +232,22 @@ impl<const W: usize> Walker<W> {
         node.defence.waiting = node.defence.waiting & open;
         let (edges, count) = (node.edges, usize::from(node.edge_count));
         node.edge_count = 0;
-        for edge in edges[..count].iter().filter(|edge| edge.proved || open.contains(edge.cell)) {
+        for edge in edges[..count]
+            .iter()
+            .filter(|edge| edge.proved || open.contains(edge.cell))
+        {
             node.push(*edge);
         }
         let total: f32 = node.edges().iter().map(|edge| edge.prior).sum();
-        node.edges_mut().iter_mut().for_each(|edge| edge.prior /= total);
-        node.defence.proved_prior = node.edges().iter().filter(|edge| edge.proved).map(|edge| edge.prior).sum();
+        node.edges_mut()
+            .iter_mut()
+            .for_each(|edge| edge.prior /= total);
+        node.defence.proved_prior = node
+            .edges()
+            .iter()
+            .filter(|edge| edge.proved)
+            .map(|edge| edge.prior)
+            .sum();
     }
 }
 
@@ -198,7 +258,11 @@ fn refill<const W: usize>(node: &mut Node<W>) {
         if node.edges().len() < EDGES {
             node.push(edge);
         } else if node.edges().iter().filter(|edge| !edge.proved).count() < EDGES / 2
-            && let Some(easiest) = node.edges_mut().iter_mut().filter(|edge| edge.proved).min_by(|a, b| a.cost.total_cmp(&b.cost))
+            && let Some(easiest) = node
+                .edges_mut()
+                .iter_mut()
+                .filter(|edge| edge.proved)
+                .min_by(|a, b| a.cost.total_cmp(&b.cost))
         {
             *easiest = edge;
         } else {
@@ -210,27 +274,45 @@ fn refill<const W: usize>(node: &mut Node<W>) {
 
 /// Keeps the latest proof first, and behind it those that beat most open replies for their size.
 fn remember<const W: usize>(node: &mut Node<W>, proof: &Proof<W>) {
-    let open = node.defence.waiting | node.edges().iter().filter(|edge| !edge.proved).map(|edge| edge.cell).collect::<Bits<W>>();
+    let open = node.defence.waiting
+        | node
+            .edges()
+            .iter()
+            .filter(|edge| !edge.proved)
+            .map(|edge| edge.cell)
+            .collect::<Bits<W>>();
     let worth = |neighbour: &Neighbour<W>| match neighbour.size {
         0 => -1.0,
         size => (open - neighbour.critical).len() as f32 / (size as f32 + 20.0).sqrt(),
     };
     let [latest, earlier @ ..] = &mut node.defence.neighbours;
     if latest.plan != proof.plan
-        && let Some(least) = earlier.iter_mut().min_by(|a, b| worth(a).total_cmp(&worth(b)))
+        && let Some(least) = earlier
+            .iter_mut()
+            .min_by(|a, b| worth(a).total_cmp(&worth(b)))
         && worth(least) < worth(latest)
     {
         *least = *latest;
     }
-    *latest = Neighbour { plan: proof.plan, size: proof.size, critical: proof.zone.critical() };
+    *latest = Neighbour {
+        plan: proof.plan,
+        size: proof.size,
+        critical: proof.zone.critical(),
+    };
 }
 
 fn answers_so_far<const W: usize>(store: &Store, node: &Node<W>) -> Option<Answers> {
-    let mut list: arrayvec::ArrayVec<Answer, { 56 * 56 }> = store.unchain(node.defence.answered).collect();
+    let mut list: arrayvec::ArrayVec<Answer, { 56 * 56 }> =
+        store.unchain(node.defence.answered).collect();
     store.keep(&mut list, node.proof.size.saturating_add(1))
 }
 
-fn hints_for<const W: usize>(store: &Store, board: &Board<W>, node: &Node<W>, reply: Cell) -> Hints {
+fn hints_for<const W: usize>(
+    store: &Store,
+    board: &Board<W>,
+    node: &Node<W>,
+    reply: Cell,
+) -> Hints {
     let mut hints = Hints::NONE;
     hints.inherited = store.plan_for(node.hints.inherited.then, reply);
     if reply == Cell::NONE || node.forced {
@@ -241,13 +323,25 @@ fn hints_for<const W: usize>(store: &Store, board: &Board<W>, node: &Node<W>, re
         if !hints.inherited.is_some() {
             let own = answers_so_far(store, node).unwrap_or(Answers::NONE);
             let mentor = node.hints.inherited.then;
-            hints.inherited = Plan { play: block, then: if mentor == Answers::NONE { own } else { mentor } };
+            hints.inherited = Plan {
+                play: block,
+                then: if mentor == Answers::NONE { own } else { mentor },
+            };
         }
         return hints;
     }
-    let known = || node.defence.neighbours.iter().filter(|neighbour| neighbour.size > 0);
+    let known = || {
+        node.defence
+            .neighbours
+            .iter()
+            .filter(|neighbour| neighbour.size > 0)
+    };
     let safe = known().filter(|neighbour| !neighbour.critical.contains(reply));
-    hints.safe = safe.min_by_key(|neighbour| neighbour.size).map_or(Plan::NONE, |neighbour| neighbour.plan);
-    hints.latest = known().next().map_or(Plan::NONE, |neighbour| neighbour.plan);
+    hints.safe = safe
+        .min_by_key(|neighbour| neighbour.size)
+        .map_or(Plan::NONE, |neighbour| neighbour.plan);
+    hints.latest = known()
+        .next()
+        .map_or(Plan::NONE, |neighbour| neighbour.plan);
     hints
 }

@@ -12,8 +12,8 @@ mod node;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub use self::choice::reply_ants;
 use self::choice::Chooser;
+pub use self::choice::reply_ants;
 pub use self::node::{Edge, GIVEN_UP, HOPELESS, Hints, Node, Status};
 use crate::board::{Board, Fives, Side};
 use crate::evaluator::Evaluator;
@@ -66,7 +66,14 @@ impl<const W: usize> Walker<W> {
 
     /// Sends ants down from the position on the board until their count reaches `until` or the
     /// position is settled. `fives` are those of the side that is not to move.
-    pub fn walk(&mut self, nest: &Nest<W>, mover: Side, fives: Fives, hints: &Hints, until: u64) -> Status<W> {
+    pub fn walk(
+        &mut self,
+        nest: &Nest<W>,
+        mover: Side,
+        fives: Fives,
+        hints: &Hints,
+        until: u64,
+    ) -> Status<W> {
         if self.prover.plies > MOST_PLIES {
             self.ants += 1;
             return Status::Open(GIVEN_UP);
@@ -78,17 +85,31 @@ impl<const W: usize> Walker<W> {
     }
 
     /// Takes a band along an edge, and returns its news and its size.
-    fn follow(&mut self, nest: &Nest<W>, mover: Side, edge: &Edge, hints: &Hints, until: u64) -> (Status<W>, u32) {
+    fn follow(
+        &mut self,
+        nest: &Nest<W>,
+        mover: Side,
+        edge: &Edge,
+        hints: &Hints,
+        until: u64,
+    ) -> (Status<W>, u32) {
         let before = self.ants;
         let until = until.min(before + 1 + u64::from(edge.ants / BAND_DIVISOR));
-        let status = self.step(mover, edge.cell, |walker, fives| walker.walk(nest, mover.other(), fives, hints, until));
+        let status = self.step(mover, edge.cell, |walker, fives| {
+            walker.walk(nest, mover.other(), fives, hints, until)
+        });
         // An ant that only finds a transposition has been somewhere too.
         self.ants = self.ants.max(before + 1);
         (status, (self.ants - before) as u32)
     }
 
     /// Runs `then` after a move or a pass, giving it the fives that the move threatens.
-    pub fn step<R>(&mut self, mover: Side, cell: crate::bits::Cell, then: impl FnOnce(&mut Self, Fives) -> R) -> R {
+    pub fn step<R>(
+        &mut self,
+        mover: Side,
+        cell: crate::bits::Cell,
+        then: impl FnOnce(&mut Self, Fives) -> R,
+    ) -> R {
         self.prover.plies += 1;
         let result;
         if cell == crate::bits::Cell::NONE {
@@ -105,7 +126,9 @@ impl<const W: usize> Walker<W> {
     }
 
     fn is_home(&self, nest: &Nest<W>, status: &Status<W>, until: u64) -> bool {
-        !matches!(*status, Status::Open(cost) if cost != GIVEN_UP) || self.ants >= until || nest.recall.load(Relaxed)
+        !matches!(*status, Status::Open(cost) if cost != GIVEN_UP)
+            || self.ants >= until
+            || nest.recall.load(Relaxed)
     }
 
     /// Asks the evaluator, and leaves its moves with priors for logits. Mirror images are merged.
@@ -113,13 +136,19 @@ impl<const W: usize> Walker<W> {
         let guess = self.evaluator.evaluate(&self.prover.board, mover);
         let mirrored = self.prover.board.mirrored();
         let board = &self.prover.board;
-        self.evaluator.moves.retain(|&(cell, _)| board.can_play(cell) && !mirrored.contains(cell));
+        self.evaluator
+            .moves
+            .retain(|&(cell, _)| board.can_play(cell) && !mirrored.contains(cell));
         guess.clamp(0.5, HOPELESS)
     }
 }
 
 /// Makes edges of the moves with the highest logits.
-fn push_best<const W: usize>(node: &mut Node<W>, moves: &mut [(crate::bits::Cell, f32)], sharpness: f32) {
+fn push_best<const W: usize>(
+    node: &mut Node<W>,
+    moves: &mut [(crate::bits::Cell, f32)],
+    sharpness: f32,
+) {
     let by_logit = |a: &(_, f32), b: &(_, f32)| b.1.total_cmp(&a.1);
     let count = moves.len().min(node::EDGES);
     if count < moves.len() {
@@ -128,8 +157,13 @@ fn push_best<const W: usize>(node: &mut Node<W>, moves: &mut [(crate::bits::Cell
     let best = &mut moves[..count];
     best.sort_unstable_by(by_logit);
     for &(cell, logit) in &*best {
-        node.push(Edge::new(cell, ((logit - best[0].1) * sharpness).exp().max(1e-4)));
+        node.push(Edge::new(
+            cell,
+            ((logit - best[0].1) * sharpness).exp().max(1e-4),
+        ));
     }
     let total: f32 = node.edges().iter().map(|edge| edge.prior).sum();
-    node.edges_mut().iter_mut().for_each(|edge| edge.prior /= total);
+    node.edges_mut()
+        .iter_mut()
+        .for_each(|edge| edge.prior /= total);
 }

@@ -33,7 +33,11 @@ pub struct Edge {
 
 impl Edge {
     pub fn new(cell: Cell, prior: f32) -> Edge {
-        Edge { cell, prior, ..Edge::zeroed() }
+        Edge {
+            cell,
+            prior,
+            ..Edge::zeroed()
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -62,7 +66,11 @@ pub struct Hints {
 }
 
 impl Hints {
-    pub const NONE: Hints = Hints { inherited: Plan::NONE, safe: Plan::NONE, latest: Plan::NONE };
+    pub const NONE: Hints = Hints {
+        inherited: Plan::NONE,
+        safe: Plan::NONE,
+        latest: Plan::NONE,
+    };
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -97,7 +105,13 @@ pub struct Defence<const W: usize> {
 
 impl<const W: usize> Node<W> {
     pub fn new(guess: f32, hints: Hints) -> Self {
-        Node { guess, cost: guess, ants: 1, hints, ..Node::zeroed() }
+        Node {
+            guess,
+            cost: guess,
+            ants: 1,
+            hints,
+            ..Node::zeroed()
+        }
     }
 
     pub fn edges(&self) -> &[Edge] {
@@ -121,14 +135,32 @@ impl<const W: usize> Node<W> {
     }
 
     pub fn status(&self) -> Status<W> {
-        if self.proved { Status::Proved { proof: self.proof, effort: self.effort } } else { Status::Open(self.cost) }
+        if self.proved {
+            Status::Proved {
+                proof: self.proof,
+                effort: self.effort,
+            }
+        } else {
+            Status::Open(self.cost)
+        }
     }
 
     /// Shows `visit` every record of the store that this node needs.
     pub fn roots(&mut self, visit: &mut dyn FnMut(&mut Answers)) {
-        let Hints { inherited, safe, latest } = &mut self.hints;
-        let neighbours = self.defence.neighbours.iter_mut().map(|neighbour| &mut neighbour.plan);
-        for plan in [inherited, safe, latest, &mut self.proof.plan].into_iter().chain(neighbours) {
+        let Hints {
+            inherited,
+            safe,
+            latest,
+        } = &mut self.hints;
+        let neighbours = self
+            .defence
+            .neighbours
+            .iter_mut()
+            .map(|neighbour| &mut neighbour.plan);
+        for plan in [inherited, safe, latest, &mut self.proof.plan]
+            .into_iter()
+            .chain(neighbours)
+        {
             visit(&mut plan.then);
         }
         visit(&mut self.defence.answered);
@@ -144,7 +176,11 @@ impl<const W: usize> Node<W> {
 impl<const W: usize> Entry for Node<W> {
     fn worth(&self) -> u32 {
         // A proved node has told its parent, and serves only transpositions.
-        if self.proved { self.ants / 4 } else { self.ants }
+        if self.proved {
+            self.ants / 4
+        } else {
+            self.ants
+        }
     }
 }
 
@@ -163,6 +199,9 @@ pub fn visits_per_ant() -> f32 {
 impl<const W: usize> Status<W> {
     /// A proof that one ant found by itself.
     pub fn at_once(proof: Proof<W>) -> Self {
-        Status::Proved { proof, effort: 1.0 + proof.size as f32 / visits_per_ant() }
+        Status::Proved {
+            proof,
+            effort: 1.0 + proof.size as f32 / visits_per_ant(),
+        }
     }
 }

@@ -30,13 +30,19 @@ impl Kernels for Portable {
 
     #[inline(always)]
     fn scale(self, sum: &Vector, gain: &Vector) -> Vector {
-        std::array::from_fn(|at| ((i32::from(sum[at] << 2) * i32::from(gain[at]) + (1 << 14)) >> 15) as i16)
+        std::array::from_fn(|at| {
+            ((i32::from(sum[at] << 2) * i32::from(gain[at]) + (1 << 14)) >> 15) as i16
+        })
     }
 
     #[inline(always)]
     fn mix(self, matrix: &Matrix, inputs: [&Vector; 2], bias: &[i32; WIDTH]) -> Vector {
         let mut totals = *bias;
-        for (pair, weights) in inputs.iter().flat_map(|input| input.as_chunks::<2>().0).zip(matrix) {
+        for (pair, weights) in inputs
+            .iter()
+            .flat_map(|input| input.as_chunks::<2>().0)
+            .zip(matrix)
+        {
             for (total, weights) in totals.iter_mut().zip(weights) {
                 let product = |at: usize| i32::from(pair[at]) * i32::from(weights[at]);
                 *total = total.wrapping_add(product(0) + product(1));
@@ -74,7 +80,10 @@ mod avx2 {
             let mut a = halves(a);
             for half in &mut a {
                 *half = unsafe {
-                    _mm256_min_epi16(_mm256_max_epi16(*half, _mm256_setzero_si256()), _mm256_set1_epi16(CEILING))
+                    _mm256_min_epi16(
+                        _mm256_max_epi16(*half, _mm256_setzero_si256()),
+                        _mm256_set1_epi16(CEILING),
+                    )
                 };
             }
             must_cast(a)
@@ -84,7 +93,8 @@ mod avx2 {
         fn scale(self, sum: &Vector, gain: &Vector) -> Vector {
             let (mut sum, gain) = (halves(sum), halves(gain));
             for half in 0..2 {
-                sum[half] = unsafe { _mm256_mulhrs_epi16(_mm256_slli_epi16::<2>(sum[half]), gain[half]) };
+                sum[half] =
+                    unsafe { _mm256_mulhrs_epi16(_mm256_slli_epi16::<2>(sum[half]), gain[half]) };
             }
             must_cast(sum)
         }
@@ -92,7 +102,10 @@ mod avx2 {
         #[inline(always)]
         fn mix(self, matrix: &Matrix, inputs: [&Vector; 2], bias: &[i32; WIDTH]) -> Vector {
             let mut totals: [__m256i; 4] = must_cast(*bias);
-            for (input, rows) in inputs.into_iter().zip(matrix.as_chunks::<{ WIDTH / 2 }>().0) {
+            for (input, rows) in inputs
+                .into_iter()
+                .zip(matrix.as_chunks::<{ WIDTH / 2 }>().0)
+            {
                 for (pair, weights) in input.as_chunks::<2>().0.iter().zip(rows) {
                     let weights: [__m256i; 4] = must_cast(*weights);
                     for at in 0..4 {

@@ -55,7 +55,12 @@ impl<const W: usize> Evaluator<W> {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = Avx2::detect() {
             #[target_feature(enable = "avx2,bmi1,bmi2")]
-            fn run<const W: usize>(this: &mut Evaluator<W>, avx2: Avx2, board: &Board<W>, mover: Side) -> f32 {
+            fn run<const W: usize>(
+                this: &mut Evaluator<W>,
+                avx2: Avx2,
+                board: &Board<W>,
+                mover: Side,
+            ) -> f32 {
                 this.evaluate_with(avx2, board, mover)
             }
             // SAFETY: `detect` found these instructions.
@@ -80,24 +85,36 @@ impl<const W: usize> Evaluator<W> {
             let cell = Bits::<W>::cell(index.into());
             let mut sum = [0; WIDTH];
             for direction in 0..DIRECTIONS {
-                sum = kernels.add(&sum, &weights.patterns[0][board.class(mover, cell, direction)]);
-                sum = kernels.add(&sum, &weights.patterns[1][board.class(mover.other(), cell, direction)]);
+                sum = kernels.add(
+                    &sum,
+                    &weights.patterns[0][board.class(mover, cell, direction)],
+                );
+                sum = kernels.add(
+                    &sum,
+                    &weights.patterns[1][board.class(mover.other(), cell, direction)],
+                );
             }
             let own = kernels.clip(&sum);
-            states[within(index.into())] = State { own, heard: [0; WIDTH] };
+            states[within(index.into())] = State {
+                own,
+                heard: [0; WIDTH],
+            };
             pool.add(&own);
         }
         pooled[0] = pool.take();
 
         for (at, round) in weights.rounds.iter().enumerate() {
             for window in &self.windows {
-                let member = |k: usize| within(usize::from(window.first) + k * usize::from(window.step));
+                let member =
+                    |k: usize| within(usize::from(window.first) + k * usize::from(window.step));
                 let mut sum = states[member(0)].own;
                 for k in 1..5 {
                     sum = kernels.add(&sum, &states[member(k)].own);
                 }
                 let kind = usize::from(window.kind);
-                let message = kernels.clip(&kernels.add(&kernels.scale(&sum, &round.gain[kind]), &round.offset[kind]));
+                let message = kernels.clip(
+                    &kernels.add(&kernels.scale(&sum, &round.gain[kind]), &round.offset[kind]),
+                );
                 for k in 0..5 {
                     states[member(k)].heard = kernels.add(&states[member(k)].heard, &message);
                 }
@@ -109,7 +126,10 @@ impl<const W: usize> Evaluator<W> {
             for &index in &self.active {
                 let state = &mut states[within(index.into())];
                 let own = kernels.mix(&round.mix, [&state.own, &state.heard], &bias);
-                *state = State { own, heard: [0; WIDTH] };
+                *state = State {
+                    own,
+                    heard: [0; WIDTH],
+                };
                 pool.add(&own);
             }
             pooled[at + 1] = pool.take();
@@ -124,14 +144,18 @@ impl<const W: usize> Evaluator<W> {
                 logit += i32::from(own[at]) * i32::from(policy[at]);
             }
             let one = ACTIVATION_ONE * (1 << WEIGHT_BITS) as f32;
-            self.moves.push((Bits::<W>::cell(index.into()), logit as f32 / one));
+            self.moves
+                .push((Bits::<W>::cell(index.into()), logit as f32 / one));
         }
 
         let mut hidden = weights.hidden_bias;
         for (matrix, inputs) in weights.hidden.iter().zip(&pooled) {
             add_product(&mut hidden, matrix, inputs);
         }
-        let terms = hidden.iter().zip(&weights.cost[role]).map(|(value, weight)| value.max(value / 16.0) * weight);
+        let terms = hidden
+            .iter()
+            .zip(&weights.cost[role])
+            .map(|(value, weight)| value.max(value / 16.0) * weight);
         weights.cost_bias[role] + terms.sum::<f32>()
     }
 
@@ -144,13 +168,23 @@ impl<const W: usize> Evaluator<W> {
             let starts = windows::starts(&board.stones(side), &board.open_to(side));
             for ([one, two, three], step) in starts.iter().zip(Bits::<W>::STEPS) {
                 for first in one.indices() {
-                    let kind = first_kind + u8::from(two.has_index(first)) + u8::from(three.has_index(first));
-                    self.windows.push(Window { first: first as u16, step: step as u8, kind });
+                    let kind = first_kind
+                        + u8::from(two.has_index(first))
+                        + u8::from(three.has_index(first));
+                    self.windows.push(Window {
+                        first: first as u16,
+                        step: step as u8,
+                        kind,
+                    });
                 }
             }
         }
         self.active.clear();
-        self.active.extend((covered & board.empty()).indices().map(|index| index as u16));
+        self.active.extend(
+            (covered & board.empty())
+                .indices()
+                .map(|index| index as u16),
+        );
     }
 }
 

@@ -43,10 +43,16 @@ pub struct Weights {
     padding: [u8; 48],
 }
 
-const _: () = assert!(cfg!(target_endian = "little"), "the weights are stored little-endian");
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "the weights are stored little-endian"
+);
 
 static BUILT_IN: Weights = bytemuck::must_cast(*include_bytes!("freestyle.weights"));
-pub static FREESTYLE: std::sync::LazyLock<&'static Weights> = std::sync::LazyLock::new(|| match std::env::var("TW") {
-    Ok(path) => Box::leak(Box::new(bytemuck::pod_read_unaligned::<Weights>(&std::fs::read(path).unwrap()))),
-    Err(_) => &BUILT_IN,
-});
+pub static FREESTYLE: std::sync::LazyLock<&'static Weights> =
+    std::sync::LazyLock::new(|| match std::env::var("TW") {
+        Ok(path) => Box::leak(Box::new(bytemuck::pod_read_unaligned::<Weights>(
+            &std::fs::read(path).unwrap(),
+        ))),
+        Err(_) => &BUILT_IN,
+    });
