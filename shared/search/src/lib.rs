@@ -18,6 +18,8 @@ mod solver;
 mod store;
 mod table;
 mod task;
+#[cfg(test)]
+mod testing;
 mod threats;
 mod tune;
 mod vector;
