@@ -5,6 +5,7 @@ mod certificate_file;
 mod console;
 mod convert;
 mod forbidden;
+mod prove;
 mod report;
 mod solve;
 mod verify;
@@ -18,6 +19,7 @@ use clap::Parser;
 #[command(name = "five", version)]
 enum Command {
     Solve(solve::Args),
+    Prove(prove::Args),
     Verify(verify::Args),
     Forbidden(forbidden::Args),
     Convert(convert::Args),
@@ -33,6 +35,7 @@ mod status {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Solve(args) => solve::run(args),
+        Command::Prove(args) => prove::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Forbidden(args) => forbidden::run(args),
         Command::Convert(args) => convert::run(args),

@@ -1,0 +1,223 @@
+//! `five prove`: a coordinator and its workers in one process, over loopback HTTP.
+
+use std::future::pending;
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::pin::{Pin, pin};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use five_coordinator::{Coordinator, Standing};
+use five_game::Position;
+use five_proof::{Certificate, CheckOptions};
+use five_search::{MIN_MEMORY_MB, Options, Part};
+use tokio::net::TcpListener;
+use tokio::sync::{oneshot, watch};
+use tokio::task::{JoinSet, spawn_blocking};
+use tracing_subscriber::filter::LevelFilter;
+
+use crate::args::{self, GameArgs, PositionArgs};
+use crate::report::{ReportArgs, Reporter};
+use crate::{console, verify};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+/// The coordinator's graph, store and checks get one part in this many of the memory.
+const COORDINATOR_PARTS: usize = 4;
+
+/// Prove either side's win with a coordinator and workers. Exits 0 if proved, 3 if unknown
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    position: PositionArgs,
+    #[command(flatten)]
+    game: GameArgs,
+    /// The coordinator's data folder. A run goes on where the last one in it stopped
+    #[arg(long, value_name = "DIR")]
+    data: PathBuf,
+    /// Give up, as unknown, after searching this long
+    #[arg(long, value_name = "S", value_parser = args::seconds)]
+    seconds: Option<Duration>,
+    /// Workers, each with one search thread
+    #[arg(long, value_name = "T", value_parser = args::threads, default_value_t = args::all_cores())]
+    threads: usize,
+    /// The workers' tables share three quarters of this; the rest is left for the coordinator
+    #[arg(long, value_name = "MB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(32..=1 << 20))]
+    memory: u32,
+    /// Seeds the workers' searches. Jobs are cut by the clock, so runs differ all the same
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Turn parts of the search off: ants, neighbours, threat-space
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    without: Vec<Part>,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+#[tokio::main]
+pub async fn run(args: Args) -> Result<ExitCode> {
+    let position = args.position.position(args.game.game())?;
+    five_search::supports(&position)?;
+    let reporter = Reporter::new(&args.report)?;
+    let start = Instant::now();
+    let mut interrupt = pin!(five_worker::stop_signal()?);
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_ansi(false)
+        .with_max_level(LevelFilter::WARN)
+        .init();
+
+    let coordinator = Coordinator::open(&args.data, Default::default())?;
+    coordinator.focus_on(&position)?;
+    let is_interrupted = coordinator.standing(&position).winner.is_none()
+        && search(&args, &coordinator, &position, interrupt.as_mut()).await?;
+    let nodes = coordinator.standing(&position).search_nodes;
+    let proof = match is_interrupted {
+        true => None,
+        false => checked_proof(&args, coordinator, position, interrupt).await?,
+    };
+    if proof.is_none() {
+        console::note(format_args!(
+            "the work so far is kept in {}",
+            args.data.display()
+        ));
+    }
+    reporter.finish(proof.as_ref(), nodes, start.elapsed())
+}
+
+/// Runs the system until there is a verdict or a reason to stop. Returns whether it was Ctrl-C.
+async fn search(
+    args: &Args,
+    coordinator: &Arc<Coordinator>,
+    position: &Position,
+    interrupt: Pin<&mut impl Future<Output = ()>>,
+) -> Result<bool> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+        .await
+        .context("cannot listen on loopback")?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let (stop_server, server_stopped) = oneshot::channel::<()>();
+    let server = five_coordinator::serve(Arc::clone(coordinator), listener, None, async {
+        drop(server_stopped.await)
+    });
+    let server = tokio::spawn(server);
+    let stop_workers = watch::Sender::new(());
+    let mut workers = JoinSet::new();
+    for settings in worker_settings(args, &url) {
+        let mut stopped = stop_workers.subscribe();
+        workers.spawn(five_worker::run(settings, async move {
+            drop(stopped.changed().await)
+        }));
+    }
+    console::note(format_args!(
+        "workers: {}; the coordinator's page: {url}",
+        workers.len()
+    ));
+
+    let time_up = async {
+        match args.seconds {
+            Some(time) => tokio::time::sleep(time).await,
+            None => pending().await,
+        }
+    };
+    let (mut is_interrupted, mut ended_early) = (false, None);
+    tokio::select! {
+        () = coordinator.decided(position) => {}
+        () = time_up => console::note("the time is up"),
+        () = interrupt => is_interrupted = true,
+        () = show_progress(coordinator, position) => {}
+        ended = workers.join_next() => ended_early = ended,
+    }
+    // The workers go first, so that what their last jobs learned reaches the store.
+    drop(stop_workers);
+    let ends = workers.join_all().await;
+    drop(stop_server);
+    server.await??;
+    ended_early
+        .transpose()?
+        .into_iter()
+        .chain(ends)
+        .collect::<Result<()>>()
+        .context("a worker failed")?;
+    if coordinator.standing(position).favourite.is_none() {
+        console::note("the search has no move left to try for either side");
+    }
+    Ok(is_interrupted)
+}
+
+fn worker_settings(args: &Args, url: &str) -> Vec<five_worker::Settings> {
+    let memory = args.memory as usize;
+    let tables = memory - memory / COORDINATOR_PARTS;
+    let count = args.threads.min(tables / MIN_MEMORY_MB);
+    let settings = |index: usize| five_worker::Settings {
+        server: url.to_owned(),
+        name: format!("local {}", index + 1),
+        state: None,
+        search: Options {
+            threads: 1,
+            memory_mb: tables / count,
+            seed: args
+                .seed
+                .wrapping_mul(count as u64)
+                .wrapping_add(index as u64),
+            without: args.without.clone(),
+        },
+    };
+    (0..count).map(settings).collect()
+}
+
+async fn show_progress(coordinator: &Coordinator, position: &Position) {
+    let start = Instant::now();
+    loop {
+        tokio::time::sleep(PROGRESS_INTERVAL).await;
+        let Standing {
+            favourite,
+            remaining,
+            best,
+            graph_nodes,
+            proved_nodes,
+            jobs,
+            ..
+        } = coordinator.standing(position);
+        let Some(favourite) = favourite else { continue };
+        let best = best.map_or(String::new(), |point| format!(", mostly below {point}"));
+        console::note(format_args!(
+            "{} s: {jobs} jobs, {proved_nodes} of {graph_nodes} positions proved; \
+             seeking {favourite}'s win{best}; perhaps {remaining:.0} ants to go",
+            start.elapsed().as_secs()
+        ));
+    }
+}
+
+/// The stitched certificate, once the checker has accepted it as a whole.
+async fn checked_proof(
+    args: &Args,
+    coordinator: Arc<Coordinator>,
+    position: Position,
+    interrupt: Pin<&mut impl Future<Output = ()>>,
+) -> Result<Option<Certificate>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    let options = CheckOptions {
+        threads: args.threads,
+        memory_mb: args.memory as usize / COORDINATOR_PARTS,
+        stop: Some(Arc::clone(&stop)),
+        ..CheckOptions::default()
+    };
+    let checking = spawn_blocking(move || {
+        let Some(certificate) = coordinator.certificate(&position)? else {
+            return Ok(None);
+        };
+        verify::check_with_progress(&certificate, options)
+            .context("the stitched certificate did not pass the checker, so there is no verdict")?;
+        Ok(Some(certificate))
+    });
+    tokio::select! {
+        checked = checking => checked?,
+        () = interrupt => {
+            stop.store(true, Ordering::Relaxed);
+            Ok(None)
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! How the work stands, for `five prove`, the status route, the page and the metrics.
+
+use std::time::{Duration, Instant};
+
+use five_game::{Color, Point, Position};
+use five_protocol::Task;
+use serde::Serialize;
+
+use crate::state::{State, Target};
+
+/// Counts since this process started.
+#[derive(Clone)]
+pub struct Totals {
+    pub started: Instant,
+    pub jobs: u64,
+    pub search_nodes: u64,
+    pub accepted: u64,
+    pub refused: u64,
+    pub checking: Duration,
+}
+
+impl Default for Totals {
+    fn default() -> Totals {
+        Totals {
+            started: Instant::now(),
+            jobs: 0,
+            search_nodes: 0,
+            accepted: 0,
+            refused: 0,
+            checking: Duration::ZERO,
+        }
+    }
+}
+
+/// How far the work on one target has come.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The side with a checked win.
+    pub winner: Option<Color>,
+    /// The side whose win looks cheaper to prove; `None` once the search has given up both.
+    pub favourite: Option<Color>,
+    /// An estimate of the ants that the favourite's proof still needs.
+    pub remaining: f32,
+    /// The favourite's move with the most work, if he is to move.
+    pub best: Option<Point>,
+    /// Nodes of the whole graph, and how many of them are proved.
+    pub graph_nodes: usize,
+    pub proved_nodes: usize,
+    /// Jobs reported since the coordinator was opened, and the moves that their searches made.
+    pub jobs: u64,
+    pub search_nodes: u64,
+}
+
+impl Standing {
+    pub(crate) fn of(state: &State, position: &Position) -> Standing {
+        let graph = &state.graph;
+        let goals = [Color::Black, Color::White]
+            .into_iter()
+            .filter_map(|winner| {
+                let (id, map) = graph.find(&Task {
+                    position: position.clone(),
+                    winner,
+                    passes: 0,
+                })?;
+                Some((&graph[id], map))
+            });
+        let hopeful = goals.filter(|(goal, _)| !goal.is_hopeless());
+        let favourite =
+            hopeful.min_by_key(|(goal, _)| (goal.proof.is_none(), goal.remaining as u64));
+        let best = favourite
+            .filter(|(goal, _)| goal.is_winners_turn())
+            .and_then(|(goal, map)| {
+                let leading = || {
+                    goal.edges
+                        .iter()
+                        .max_by_key(|edge| graph[edge.child].ants)?
+                        .step
+                };
+                let play = goal
+                    .proof
+                    .as_ref()
+                    .map_or_else(leading, |proof| proof.play)?;
+                Some(map.inverse().apply(play))
+            });
+        let favourite = favourite.map(|(goal, _)| goal);
+        Standing {
+            winner: favourite
+                .filter(|goal| goal.proof.is_some())
+                .map(|goal| goal.task.winner),
+            favourite: favourite.map(|goal| goal.task.winner),
+            remaining: favourite.map_or(f32::INFINITY, |goal| goal.remaining),
+            best,
+            graph_nodes: graph.len(),
+            proved_nodes: graph.proved(),
+            jobs: state.totals.jobs,
+            search_nodes: state.totals.search_nodes,
+        }
+    }
+
+    pub(crate) fn is_final(&self) -> bool {
+        self.winner.is_some() || self.favourite.is_none()
+    }
+}
+
+/// The body of `GET /api/v1/status`.
+#[derive(Serialize)]
+pub struct Status {
+    pub version: &'static str,
+    pub uptime_seconds: f64,
+    pub targets: Vec<TargetStatus>,
+    pub nodes: NodeCounts,
+    pub jobs: JobCounts,
+    pub proofs: ProofCounts,
+    pub search_nodes: u64,
+    pub rates: Rates,
+    pub workers: Vec<WorkerStatus>,
+}
+
+#[derive(Serialize)]
+pub struct TargetStatus {
+    pub rule: String,
+    pub board: String,
+    pub moves: Option<String>,
+    pub black: Vec<String>,
+    pub white: Vec<String>,
+    pub turn: String,
+    pub verdict: String,
+    pub favourite: Option<String>,
+    #[serde(rename = "move")]
+    pub best: Option<String>,
+    pub ants_spent: u64,
+    pub ants_remaining: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub struct NodeCounts {
+    pub total: usize,
+    pub proved: usize,
+}
+
+#[derive(Serialize)]
+pub struct JobCounts {
+    pub running: usize,
+    pub reported: u64,
+}
+
+#[derive(Serialize)]
+pub struct ProofCounts {
+    pub accepted: u64,
+    pub refused: u64,
+    pub check_seconds: f64,
+}
+
+/// Averages since the start.
+#[derive(Serialize)]
+pub struct Rates {
+    pub jobs_per_second: f64,
+    pub search_nodes_per_second: f64,
+}
+
+#[derive(Serialize)]
+pub struct WorkerStatus {
+    pub name: String,
+    pub jobs: u64,
+    pub proofs: u64,
+    pub silent_seconds: u64,
+}
+
+pub fn verdict_name(winner: Option<Color>) -> String {
+    winner.map_or("unknown".to_owned(), |color| color.to_string())
+}
+
+impl Status {
+    pub fn of(state: &mut State) -> Status {
+        state.forget_absent();
+        let totals = &state.totals;
+        let uptime = totals.started.elapsed().as_secs_f64();
+        let workers = state.roster.values().map(|member| WorkerStatus {
+            name: member.name.clone(),
+            jobs: member.jobs,
+            proofs: member.proofs,
+            silent_seconds: member.last_seen.elapsed().as_secs(),
+        });
+        let mut workers: Vec<WorkerStatus> = workers.collect();
+        workers.sort_by(|a, b| (b.proofs, &a.name).cmp(&(a.proofs, &b.name)));
+        Status {
+            version: env!("CARGO_PKG_VERSION"),
+            uptime_seconds: uptime,
+            targets: state
+                .targets
+                .iter()
+                .map(|target| TargetStatus::of(state, target))
+                .collect(),
+            nodes: NodeCounts {
+                total: state.graph.len(),
+                proved: state.graph.proved(),
+            },
+            jobs: JobCounts {
+                running: state.leases.len(),
+                reported: totals.jobs,
+            },
+            proofs: ProofCounts {
+                accepted: totals.accepted,
+                refused: totals.refused,
+                check_seconds: totals.checking.as_secs_f64(),
+            },
+            search_nodes: totals.search_nodes,
+            rates: Rates {
+                jobs_per_second: totals.jobs as f64 / uptime,
+                search_nodes_per_second: totals.search_nodes as f64 / uptime,
+            },
+            workers,
+        }
+    }
+}
+
+impl TargetStatus {
+    pub fn of(
+        state: &State,
+        Target {
+            position,
+            moves,
+            goals,
+        }: &Target,
+    ) -> TargetStatus {
+        let standing = Standing::of(state, position);
+        let names = |color| {
+            position
+                .stones(color)
+                .iter()
+                .map(Point::to_string)
+                .collect()
+        };
+        TargetStatus {
+            rule: position.game().rule.to_string(),
+            board: position.game().board.to_string(),
+            moves: moves.clone(),
+            black: names(Color::Black),
+            white: names(Color::White),
+            turn: position.turn().to_string(),
+            verdict: verdict_name(standing.winner),
+            favourite: standing.favourite.map(|color| color.to_string()),
+            best: standing.best.map(|cell| cell.to_string()),
+            ants_spent: state.graph[goals[0]]
+                .ants
+                .saturating_add(state.graph[goals[1]].ants),
+            ants_remaining: standing.favourite.map(|_| standing.remaining as u64),
+        }
+    }
+}
