@@ -32,22 +32,26 @@ KIND_OF_WORTH = np.full(256, -1, dtype=np.int8)
 KIND_OF_WORTH[[1, 2, 3, 6, 12, 18]] = range(WINDOW_KINDS)
 
 
+class Incidence:
+    """A matrix of zeros and ones, and its transpose."""
+
+    def __init__(self, columns: NDArray[np.integer], starts: NDArray[np.integer], width: int) -> None:
+        values = np.ones(len(columns), dtype=np.float32)
+        parts = (values, columns.astype(np.int32), starts.astype(np.int32))
+        self.gather = csr_array(parts, shape=(len(starts) - 1, width))
+        self.scatter = self.gather.T
+
+
 @dataclass
 class Graphs:
     """A batch of positions. Only empty cells in a window with stones of one colour take part."""
 
-    patterns: csr_array  # cells x patterns of both colours
-    members: csr_array  # windows x cells
-    kinds: csr_array  # windows x kinds
-    owners: csr_array  # positions x cells
+    patterns: Incidence  # cells x patterns of both colours
+    members: Incidence  # windows x cells
+    kinds: Incidence  # windows x kinds
+    owners: Incidence  # positions x cells
     position: NDArray[np.int64]  # of each cell
     place: NDArray[np.int64]  # of each cell, in the frame
-
-
-def ones(columns: NDArray[np.integer], starts: NDArray[np.integer], width: int) -> csr_array:
-    values = np.ones(len(columns), dtype=np.float32)
-    parts = (values, columns.astype(np.int32), starts.astype(np.int32))
-    return csr_array(parts, shape=(len(starts) - 1, width))
 
 
 def build(samples: Samples) -> Graphs:
@@ -90,10 +94,10 @@ def build(samples: Samples) -> Graphs:
     y, x = np.divmod(within, side)
     member_starts = np.concatenate([[0], np.cumsum(4 - kinds % 3, dtype=np.int64)])
     return Graphs(
-        patterns=ones(np.stack(patterns, 1).ravel(), np.arange(len(cells) + 1) * 8, 2 * PATTERNS),
-        members=ones(number[members], member_starts, len(cells)),
-        kinds=ones(kinds, np.arange(len(kinds) + 1), WINDOW_KINDS),
-        owners=ones(
+        patterns=Incidence(np.stack(patterns, 1).ravel(), np.arange(len(cells) + 1) * 8, 2 * PATTERNS),
+        members=Incidence(number[members], member_starts, len(cells)),
+        kinds=Incidence(kinds, np.arange(len(kinds) + 1), WINDOW_KINDS),
+        owners=Incidence(
             np.arange(len(cells)), np.searchsorted(position, np.arange(count + 1)), len(cells)
         ),
         position=position,

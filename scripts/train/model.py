@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from graphs import PATTERNS, SIDES, WINDOW_KINDS, Graphs
+from graphs import PATTERNS, SIDES, WINDOW_KINDS, Graphs, Incidence
 from scipy.sparse import sparray
 from torch import Tensor, nn
 from torch.nn import functional
@@ -23,17 +23,22 @@ class SparseProduct(torch.autograd.Function):
     """SciPy multiplies by a transposed matrix without sorting it first, which torch does not."""
 
     @staticmethod
-    def forward(context: Any, matrix: sparray, dense: Tensor) -> Tensor:
-        context.matrix = matrix
+    def forward(context: Any, matrix: sparray, transposed: sparray, dense: Tensor) -> Tensor:
+        context.transposed = transposed
         return torch.from_numpy(matrix @ dense.detach().numpy())
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
-        return None, torch.from_numpy(context.matrix.T @ gradients[0].contiguous().numpy())
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, None, Tensor]:
+        return None, None, torch.from_numpy(context.transposed @ gradients[0].contiguous().numpy())
 
 
-def times(matrix: sparray, dense: Tensor) -> Tensor:
-    product: Tensor = SparseProduct.apply(matrix, dense)
+def gather(incidence: Incidence, dense: Tensor) -> Tensor:
+    product: Tensor = SparseProduct.apply(incidence.gather, incidence.scatter, dense)
+    return product
+
+
+def scatter(incidence: Incidence, dense: Tensor) -> Tensor:
+    product: Tensor = SparseProduct.apply(incidence.scatter, incidence.gather, dense)
     return product
 
 
@@ -62,11 +67,11 @@ class Round(nn.Module):
         return self.gain.clamp(-GAIN_LIMIT, GAIN_LIMIT)
 
     def forward(self, graphs: Graphs, cells: Tensor, pooled: Tensor) -> Tensor:
-        gain, offset = times(graphs.kinds, self.gains()), times(graphs.kinds, self.offset)
-        windows = clip(torch.addcmul(offset, times(graphs.members, cells), gain))
-        total = times(graphs.owners.T, self.context(pooled))
-        total = torch.addmm(total, cells, self.own_weights().T)
-        return clip(torch.addmm(total, times(graphs.members.T, windows), self.heard_weights().T))
+        gain, offset = gather(graphs.kinds, self.gains()), gather(graphs.kinds, self.offset)
+        windows = clip(torch.addcmul(offset, gather(graphs.members, cells), gain))
+        total = cells @ self.own_weights().T
+        total = total.addmm_(scatter(graphs.members, windows), self.heard_weights().T)
+        return clip(total.add_(scatter(graphs.owners, self.context(pooled))))
 
 
 class Evaluator(nn.Module):
@@ -85,10 +90,10 @@ class Evaluator(nn.Module):
 
     def forward(self, graphs: Graphs) -> tuple[Tensor, Tensor]:
         """A logit for each cell and a log cost for each position, both by the mover's role."""
-        cells = clip(times(graphs.patterns, self.patterns()))
-        pooled = [times(graphs.owners, cells) / POOL_DIVISOR]
+        cells = clip(gather(graphs.patterns, self.patterns()))
+        pooled = [gather(graphs.owners, cells) / POOL_DIVISOR]
         for step in self.rounds:
             cells = step(graphs, cells, pooled[-1])
-            pooled.append(times(graphs.owners, cells) / POOL_DIVISOR)
+            pooled.append(gather(graphs.owners, cells) / POOL_DIVISOR)
         hidden = functional.leaky_relu(self.hidden(torch.cat(pooled, 1)), 1 / 16)
         return self.policy(cells), self.cost(hidden) * COST_SCALE

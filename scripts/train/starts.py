@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from samples import COLOURS, Cell, Game
 
 SHARE_OF_OPENINGS = 0.7
+# Games seldom have them, and a proof needs them all.
+SHARE_OF_RIM_REPLIES = 0.06
 MOST_STONES = 50
 
 
@@ -25,8 +27,10 @@ def opening(dice: random.Random) -> str:
     moves = [near((size // 2, size // 2), dice.choice([0, 0, 1, 1, 2]))]
     length = dice.choice([2, 2, 2, 3, 3, 4, 4, 5, 6])
     while len(moves) < length:
-        distances = [1, 1, 2, 2, 2, 3, 4, 7] if len(moves) % 2 else [1, 1, 2]
+        distances = [1, 1, 2, 2, 2, 3, 4, size] if len(moves) % 2 else [1, 1, 2]
         move = near(dice.choice(moves[::2]), dice.choice(distances))
+        if len(moves) % 2 and dice.random() < SHARE_OF_RIM_REPLIES:
+            move = near((dice.choice([0, size - 1]), dice.choice([0, size - 1, move[1]])), 1)
         if move not in moves:
             moves.append(move)
     return line(size, 0, moves)

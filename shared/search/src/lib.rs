@@ -21,7 +21,8 @@ mod task;
 #[cfg(test)]
 mod testing;
 mod threats;
-mod tune;
+#[doc(hidden)]
+pub mod tune;
 mod vector;
 mod windows;
 mod zone;

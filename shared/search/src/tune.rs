@@ -1,10 +1,9 @@
 //! Overrides for the search's parameters, from `T0`, `T1`, ... in the environment, for tuning runs.
-use std::sync::LazyLock;
-static T: LazyLock<[f32; 64]> = LazyLock::new(|| {
-    std::array::from_fn(|i| std::env::var(format!("T{i}")).map_or(f32::NAN, |v| v.parse().unwrap()))
-});
+#![allow(missing_docs)]
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+/// Each parameter's factor, less one, as bits.
+pub static SCALE: [AtomicU32; 64] = [const { AtomicU32::new(0) }; 64];
 #[inline(always)]
 pub fn t(i: usize, default: f32) -> f32 {
-    let v = T[i];
-    if v.is_nan() { default } else { v }
+    default * (1.0 + f32::from_bits(SCALE[i].load(Relaxed)))
 }

@@ -142,7 +142,7 @@ impl<const W: usize> Walker<W> {
         let mut proof = plans(0.0..small).find_map(|plan| self.replay(store, threats, plan));
         if proof.is_none() {
             let threat_fuel = if self.threat_space {
-                t(27, 200.0) as i32
+                t(27, 300.0) as i32
             } else {
                 0
             };
@@ -165,7 +165,7 @@ impl<const W: usize> Walker<W> {
                 _ if !self.prover.may_be_slow() && self.threat_space => small,
                 _ => {
                     self.list_attacks(&mut node);
-                    (node.guess.exp() * t(29, 100.0)).min(t(30, 20000.0))
+                    (node.guess.exp() * t(29, 40.0)).min(t(30, 20000.0))
                 }
             };
             proof = plans(small..affordable).find_map(|plan| self.replay(store, threats, plan));
@@ -215,14 +215,14 @@ impl<const W: usize> Walker<W> {
             let bonuses = [
                 (inherited, t(31, 2.0)),
                 (safe, t(32, 1.0)),
-                (latest, t(33, 0.5)),
+                (latest, t(33, 0.3)),
             ];
             *logit += bonuses
                 .iter()
                 .find(|(plan, _)| plan.play == *cell)
                 .map_or(0.0, |&(_, bonus)| bonus);
         }
-        push_best(node, moves, t(34, 1.0));
+        push_best(node, moves, t(34, 0.8));
         node.cost = if moves.is_empty() {
             GIVEN_UP
         } else {

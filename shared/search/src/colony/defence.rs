@@ -125,7 +125,7 @@ impl<const W: usize> Walker<W> {
         }
         node.guess = self.evaluate(Defender);
         node.cost = node.guess;
-        push_best(node, &mut self.evaluator.moves, t(35, 1.0));
+        push_best(node, &mut self.evaluator.moves, t(35, 0.85));
         node.defence.waiting = replies - node.edges().iter().map(|edge| edge.cell).collect();
         refill(node);
     }

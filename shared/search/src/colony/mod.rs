@@ -159,7 +159,7 @@ fn push_best<const W: usize>(
     for &(cell, logit) in &*best {
         node.push(Edge::new(
             cell,
-            ((logit - best[0].1) * sharpness).exp().max(1e-4),
+            ((logit - best[0].1) * sharpness).exp() + crate::tune::t(36, 0.015),
         ));
     }
     let total: f32 = node.edges().iter().map(|edge| edge.prior).sum();
