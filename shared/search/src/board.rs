@@ -143,6 +143,7 @@ impl<const W: usize> Board<W> {
         self.playable - self.stones[0] - self.stones[1]
     }
 
+    #[inline(always)]
     pub fn can_play(&self, cell: Cell) -> bool {
         cell != Cell::NONE
             && self.playable.contains(cell)
@@ -217,6 +218,7 @@ impl<const W: usize> Board<W> {
         windows::cover(&self.stones[side as usize], &self.open_to(side))
     }
 
+    #[inline(always)]
     pub fn is_finisher(&self, side: Side, cell: Cell) -> bool {
         self.can_play(cell) && matches!(self.fives_through(side, cell), Fives::Two(..))
     }

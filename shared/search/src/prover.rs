@@ -25,16 +25,31 @@ pub struct Proof<const W: usize> {
     pub size: u32,
 }
 
+/// A proof without its zone.
+#[derive(Clone, Copy)]
+struct Win {
+    plan: Plan,
+    size: u32,
+}
+
+/// The same with the defender to move: his replies' answers, and their size.
+type Held = (Answers, u32);
+
 impl<const W: usize> Proof<W> {
-    fn held(then: Answers, zone: Zone<W>, size: u32) -> Self {
-        Proof {
-            plan: Plan {
-                play: Cell::NONE,
-                then,
-            },
-            zone,
-            size,
-        }
+    fn by(prove: impl FnOnce(&mut Zone<W>) -> Option<Win>) -> Option<Self> {
+        let mut zone = Zone::NOWHERE;
+        prove(&mut zone).map(|Win { plan, size }| Proof { plan, zone, size })
+    }
+
+    fn count(&mut self, reply: Win) -> Plan {
+        self.size = self.size.saturating_add(reply.size);
+        reply.plan
+    }
+
+    /// Takes in the proof of one reply.
+    pub fn absorb(&mut self, reply: &Proof<W>) {
+        self.zone.join(&reply.zone);
+        self.size = self.size.saturating_add(reply.size);
     }
 
     /// The proof of the position before the attacker's move.
@@ -116,85 +131,18 @@ impl<const W: usize> Prover<W> {
         hint: Plan,
         gains: &[Cell],
     ) -> Option<Proof<W>> {
-        let rest_after = |play: Cell| gains.strip_prefix(&[play]).unwrap_or(gains);
-        match threats {
-            Fives::Two(..) => return None,
-            Fives::One(block) => {
-                let then = if hint.play == block {
-                    hint.then
-                } else {
-                    Answers::NONE
-                };
-                return self.play(store, Plan { play: block, then }, rest_after(block));
-            }
-            Fives::None => {}
-        }
-        if let Some(proof) = self.play(store, hint, rest_after(hint.play)) {
-            return Some(proof);
-        }
-        if let Some(finisher) = self.board.finisher(Attacker) {
-            return self.play(store, Plan::only(finisher), &[]);
-        }
-        let mut first = Bits::ALL;
-        if let [gain, rest @ ..] = gains {
-            if *gain != hint.play
-                && let Some(proof) = self.play(store, Plan::only(*gain), rest)
-            {
-                return Some(proof);
-            }
-            first.remove(*gain);
-        }
-        for _ in 0..t(3, 2.0) as u32 {
-            if self.fuel.threats <= 0 || self.fuel.visits <= 0 {
-                break;
-            }
-            // Finding the first threats costs about as much as trying a few.
-            self.fuel.threats -= 8;
-            let threes = self.may_be_slow();
-            let gains =
-                self.threats
-                    .find(&mut self.board, first, threes, &mut self.fuel.threats)?;
-            if let Some(proof) = self.play(store, Plan::only(gains[0]), &gains[1..]) {
-                return Some(proof);
-            }
-            first.remove(gains[0]);
-        }
-        None
+        Proof::by(|zone| self.win(store, threats, hint, gains, zone))
     }
 
     /// Makes the plan's move. The defender must have no five elsewhere.
     pub fn play(&mut self, store: &Store, plan: Plan, gains: &[Cell]) -> Option<Proof<W>> {
-        if !self.board.can_play(plan.play) {
-            return None;
-        }
-        self.board.put(Attacker, plan.play);
-        self.plies += 2;
-        let fives = self.board.fives_through(Attacker, plan.play);
-        let proof = self.hold(store, fives, plan.then, gains);
-        self.plies -= 2;
-        self.board.take(Attacker, plan.play);
-        proof.map(|proof| proof.after(plan.play))
+        Proof::by(|zone| self.win_by(store, plan, gains, zone))
     }
 
-    fn reply(
-        &mut self,
-        store: &Store,
-        reply: Cell,
-        hint: Plan,
-        gains: &[Cell],
-    ) -> Option<Proof<W>> {
-        if !self.board.can_play(reply) {
-            return None;
-        }
-        self.board.put(Defender, reply);
-        let proof = self.attack(
-            store,
-            self.board.fives_through(Defender, reply),
-            hint,
-            gains,
-        );
-        self.board.take(Defender, reply);
-        proof
+    /// Seeks a threat sequence that starts on one of `first`, and strikes out the starts that fail.
+    /// Neither side can make five.
+    pub fn search(&mut self, store: &Store, first: &mut Bits<W>) -> Option<Proof<W>> {
+        Proof::by(|zone| self.win_by_threats(store, first, zone))
     }
 
     /// The zone of a node at which the attacker threatens `fives`, apart from the block's proof.
@@ -204,44 +152,177 @@ impl<const W: usize> Prover<W> {
         zone
     }
 
-    /// The defender is to move and cannot make five; `fives` are the attacker's.
-    pub fn hold(
+    // Each function below joins its proof's zone into `zone`, and leaves that alone if it fails.
+
+    fn win(
         &mut self,
         store: &Store,
-        fives: Fives,
-        hint: Answers,
+        threats: Fives,
+        hint: Plan,
         gains: &[Cell],
-    ) -> Option<Proof<W>> {
-        self.fuel.visits -= 1;
-        if self.fuel.visits < 0 || self.plies > MOST_PLIES || self.passes >= MOST_PASSES {
-            return None;
-        }
-        match fives {
-            Fives::Two(first, second) => {
-                let then = if self.exchanges > 0 {
-                    hint
+        zone: &mut Zone<W>,
+    ) -> Option<Win> {
+        let rest_after = |play: Cell| gains.strip_prefix(&[play]).unwrap_or(gains);
+        match threats {
+            Fives::Two(..) => None,
+            Fives::One(block) => {
+                let then = if hint.play == block {
+                    hint.then
                 } else {
                     Answers::NONE
                 };
-                Some(Proof::held(then, self.zone_of_four(&[first, second]), 1))
+                self.win_by(store, Plan { play: block, then }, rest_after(block), zone)
             }
-            Fives::One(five) => {
-                let planned = store.plan_for(hint, five);
-                let mut proof = self.reply(store, five, planned, gains)?;
-                proof.zone.join(&self.zone_of_four(&[five]));
-                let size = proof.size.saturating_add(1);
-                let same =
-                    proof.plan == planned && (self.exchanges > 0 || store.read(hint).count() == 1);
-                let then = if same {
-                    hint
-                } else {
-                    store.keep(&mut [Answer::new(five, proof.plan)], size)?
-                };
-                Some(Proof::held(then, proof.zone, size))
-            }
-            Fives::None if self.may_be_slow() => self.hold_remembered(store, hint, gains),
-            Fives::None => None,
+            Fives::None => self
+                .win_by(store, hint, rest_after(hint.play), zone)
+                .or_else(|| self.finish(store, zone))
+                .or_else(|| self.go_on(store, hint.play, gains, zone)),
         }
+    }
+
+    fn finish(&mut self, store: &Store, zone: &mut Zone<W>) -> Option<Win> {
+        self.win_by(store, Plan::only(self.board.finisher(Attacker)?), &[], zone)
+    }
+
+    /// Goes on with the threat sequence, or else with a new one.
+    fn go_on(
+        &mut self,
+        store: &Store,
+        tried: Cell,
+        gains: &[Cell],
+        zone: &mut Zone<W>,
+    ) -> Option<Win> {
+        let mut first = Bits::ALL;
+        if let &[gain, ref rest @ ..] = gains {
+            if gain != tried
+                && let Some(win) = self.win_by(store, Plan::only(gain), rest, zone)
+            {
+                return Some(win);
+            }
+            first.remove(gain);
+        }
+        self.win_by_threats(store, &mut first, zone)
+    }
+
+    fn win_by_threats(
+        &mut self,
+        store: &Store,
+        first: &mut Bits<W>,
+        zone: &mut Zone<W>,
+    ) -> Option<Win> {
+        for _ in 0..t(3, 2.0) as u32 {
+            if self.fuel.threats <= 0 || self.fuel.visits <= 0 {
+                break;
+            }
+            // Finding the first threats costs about as much as trying a few.
+            self.fuel.threats -= 8;
+            let threes = self.may_be_slow();
+            let gains =
+                self.threats
+                    .find(&mut self.board, *first, threes, &mut self.fuel.threats)?;
+            self.fuel.threats += t(40, 10.0) as i32;
+            if let Some(win) = self.win_by(store, Plan::only(gains[0]), &gains[1..], zone) {
+                return Some(win);
+            }
+            self.fuel.threats -= t(40, 10.0) as i32;
+            first.remove(gains[0]);
+        }
+        None
+    }
+
+    #[inline]
+    fn win_by(
+        &mut self,
+        store: &Store,
+        plan: Plan,
+        gains: &[Cell],
+        zone: &mut Zone<W>,
+    ) -> Option<Win> {
+        self.fuel.visits -= 1;
+        let within_limits =
+            self.fuel.visits >= 0 && self.plies <= MOST_PLIES && self.passes < MOST_PASSES;
+        if !within_limits || !self.board.can_play(plan.play) {
+            return None;
+        }
+        let held = match self.board.fives_through(Attacker, plan.play) {
+            // The commonest node by far needs no move made: the stone could only shrink the zone.
+            Fives::Two(first, second) => {
+                self.board.moves_made += 1;
+                zone.join(&self.zone_of_four(&[first, second]));
+                (
+                    if self.exchanges > 0 {
+                        plan.then
+                    } else {
+                        Answers::NONE
+                    },
+                    1,
+                )
+            }
+            Fives::None if !self.may_be_slow() => return None,
+            fives => {
+                self.board.put(Attacker, plan.play);
+                self.plies += 2;
+                let held = match fives {
+                    Fives::One(five) => self.hold_four(store, five, plan.then, gains, zone),
+                    _ => self.hold_remembered(store, plan.then, gains, zone),
+                };
+                self.plies -= 2;
+                self.board.take(Attacker, plan.play);
+                held?
+            }
+        };
+        zone.mark(plan.play);
+        Some(Win {
+            plan: Plan {
+                play: plan.play,
+                then: held.0,
+            },
+            size: held.1,
+        })
+    }
+
+    #[inline]
+    fn reply(
+        &mut self,
+        store: &Store,
+        reply: Cell,
+        hint: Plan,
+        gains: &[Cell],
+        zone: &mut Zone<W>,
+    ) -> Option<Win> {
+        if !self.board.can_play(reply) {
+            return None;
+        }
+        let threats = self.board.fives_through(Defender, reply);
+        self.board.put(Defender, reply);
+        let win = self.win(store, threats, hint, gains, zone);
+        self.board.take(Defender, reply);
+        win
+    }
+
+    /// The defender has to block `five`.
+    fn hold_four(
+        &mut self,
+        store: &Store,
+        five: Cell,
+        hint: Answers,
+        gains: &[Cell],
+        zone: &mut Zone<W>,
+    ) -> Option<Held> {
+        let planned = store.plan_for(hint, five);
+        let win = self.reply(store, five, planned, gains, zone)?;
+        zone.join(&self.zone_of_four(&[five]));
+        let size = win.size.saturating_add(1);
+        let same = win.plan == planned && (self.exchanges > 0 || store.read(hint).count() == 1);
+        // A full store fails every attempt, so it does not matter that the zone has grown.
+        Some((
+            if same {
+                hint
+            } else {
+                store.keep(&mut [Answer::new(five, win.plan)], size)?
+            },
+            size,
+        ))
     }
 
     fn hold_remembered(
@@ -249,28 +330,41 @@ impl<const W: usize> Prover<W> {
         store: &Store,
         hint: Answers,
         gains: &[Cell],
-    ) -> Option<Proof<W>> {
+        zone: &mut Zone<W>,
+    ) -> Option<Held> {
         let key = self.key() ^ mix(!hint.id());
         let slot = (((key >> 32) * self.memory.len() as u64) >> 32) as usize;
-        if self.memory[slot].key == key {
+        if let Remembered { key: known, proof } = &self.memory[slot]
+            && *known == key
+        {
+            zone.join(&proof.zone);
             // A checker remembers it too.
-            let proof = self.memory[slot].proof;
-            return Some(Proof {
-                size: if self.exchanges > 0 { 1 } else { proof.size },
-                ..proof
-            });
+            return Some((
+                proof.plan.then,
+                if self.exchanges > 0 { 1 } else { proof.size },
+            ));
         }
         let start = self.found.len();
-        let proof = self.hold_slow(store, hint, gains);
+        let mut proof = Proof {
+            plan: Plan {
+                play: Cell::NONE,
+                then: hint,
+            },
+            zone: Zone::NOWHERE,
+            size: 1,
+        };
+        let held = self.hold_slow(store, gains, &mut proof);
         self.found.truncate(start);
-        if let Some(proof) = proof {
-            self.memory[slot] = Remembered { key, proof };
-        }
-        proof
+        held?;
+        zone.join(&proof.zone);
+        self.memory[slot] = Remembered { key, proof };
+        Some((proof.plan.then, proof.size))
     }
 
-    /// The attacker threatens no five, so the pass's zone tells which replies need an answer.
-    fn hold_slow(&mut self, store: &Store, hint: Answers, gains: &[Cell]) -> Option<Proof<W>> {
+    /// The attacker threatens no five, so the pass's zone tells which replies need an answer. `node`
+    /// comes with the hint and leaves with the proof.
+    fn hold_slow(&mut self, store: &Store, gains: &[Cell], node: &mut Proof<W>) -> Option<()> {
+        let hint = node.plan.then;
         let cover = self.board.cover(Defender);
         let empty = self.board.empty();
         let fours = cover[2] & empty;
@@ -282,16 +376,16 @@ impl<const W: usize> Prover<W> {
         }
 
         let planned_pass = store.plan_for(hint, Cell::NONE);
+        node.zone = Zone::against_fours(cover);
         self.passes += 1;
-        let pass = self.attack(store, Fives::None, planned_pass, &[]);
+        let pass = self.win(store, Fives::None, planned_pass, &[], &mut node.zone);
         self.passes -= 1;
-        let mut pass = pass?;
-        pass.zone.join(&Zone::against_fours(cover));
-        let mut open = pass.zone.critical() & empty;
-        let mut node = Proof::held(hint, pass.zone.lowered(), pass.size.saturating_add(1));
-        let mut changed = pass.plan != planned_pass;
+        let pass = node.count(pass?);
+        let mut open = node.zone.critical() & empty;
+        node.zone = node.zone.lowered();
+        let mut changed = pass != planned_pass;
         let start = self.found.len();
-        self.found.push(Answer::new(Cell::NONE, pass.plan));
+        self.found.push(Answer::new(Cell::NONE, pass));
 
         let mut neighbour = Plan::NONE;
         for listed in store.read(hint) {
@@ -303,15 +397,14 @@ impl<const W: usize> Prover<W> {
             let needed = open.contains(reply);
             let wanted = needed || (self.exchanges > 0 && !changed);
             match wanted
-                .then(|| self.reply(store, reply, listed.plan(), gains))
+                .then(|| self.reply(store, reply, listed.plan(), gains, &mut node.zone))
                 .flatten()
             {
-                Some(proof) => {
-                    changed |= proof.plan != listed.plan();
-                    node.absorb(&proof);
-                    self.found.push(Answer::new(reply, proof.plan));
+                Some(win) => {
+                    neighbour = node.count(win);
+                    changed |= neighbour != listed.plan();
+                    self.found.push(Answer::new(reply, neighbour));
                     open.remove(reply);
-                    neighbour = proof.plan;
                 }
                 None if needed => return None,
                 None => changed = true,
@@ -319,23 +412,22 @@ impl<const W: usize> Prover<W> {
         }
 
         for reply in (open - fours).cells() {
-            let proof = self.unlisted_reply(store, reply, pass.plan, neighbour, gains)?;
-            node.absorb(&proof);
-            if proof.plan != pass.plan {
-                self.found.push(Answer::new(reply, proof.plan));
+            let win = self.unlisted_reply(store, reply, pass, neighbour, gains, &mut node.zone)?;
+            if node.count(win) != pass {
+                self.found.push(Answer::new(reply, win.plan));
                 changed = true;
-                if proof.size > 1 {
-                    neighbour = proof.plan;
+                if win.size > 1 && self.neighbours {
+                    neighbour = win.plan;
                 }
             }
         }
         if changed {
             node.plan.then = store.keep(&mut self.found[start..], node.size)?;
         }
-        if self.answer_spare_fours(store, open & fours, &mut node, gains)? {
+        if self.answer_spare_fours(store, open & fours, node, gains)? {
             node.plan.then = store.keep(&mut self.found[start..], node.size)?;
         }
-        Some(node)
+        Some(())
     }
 
     /// A reply that makes no four and for which the hint has nothing.
@@ -346,33 +438,30 @@ impl<const W: usize> Prover<W> {
         pass: Plan,
         neighbour: Plan,
         gains: &[Cell],
-    ) -> Option<Proof<W>> {
+        zone: &mut Zone<W>,
+    ) -> Option<Win> {
         if !self.board.can_play(reply) {
             return None;
         }
         self.board.put(Defender, reply);
-        // The pass's plan counts only as it stands: mending it is seldom the cheapest way.
-        let threats = std::mem::take(&mut self.fuel.threats);
-        let mut proof = self.play(store, pass, &[]);
-        self.fuel.threats = threats;
-        if proof.is_none() {
-            let hint = match self.board.finisher(Attacker) {
-                Some(finisher) => Plan::only(finisher),
-                None if self.neighbours => neighbour,
-                None => Plan::NONE,
-            };
-            proof = self.attack(store, Fives::None, hint, gains);
+        let mut win = None;
+        if pass.then != Answers::NONE || self.board.is_finisher(Attacker, pass.play) {
+            // The pass's plan counts only as it stands: mending it is seldom the cheapest way.
+            let threats = std::mem::take(&mut self.fuel.threats);
+            win = self.win_by(store, pass, &[], zone);
+            self.fuel.threats = threats;
         }
-        if let Some(proof) = &mut proof
-            && proof.plan == pass
-        {
+        let rest = gains.strip_prefix(&[neighbour.play]).unwrap_or(gains);
+        let win = win
+            .or_else(|| self.finish(store, zone))
+            .or_else(|| self.win_by(store, neighbour, rest, zone))
+            .or_else(|| self.go_on(store, neighbour.play, gains, zone));
+        if win.is_some_and(|win| win.plan == pass) {
             // It stays unlisted, so extra stones must not make a four of it.
-            proof
-                .zone
-                .join(&Zone::against_fours(self.board.cover(Defender)));
+            zone.join(&Zone::against_fours(self.board.cover(Defender)));
         }
         self.board.take(Defender, reply);
-        proof
+        win
     }
 
     /// A certificate blocks an unlisted four and stays at its node. That serves only if the node's
@@ -392,21 +481,18 @@ impl<const W: usize> Prover<W> {
                 return None;
             };
             self.exchanges += 1;
-            let proof = self.reply(store, four, Plan { play: block, then }, gains);
+            let win = self.reply(
+                store,
+                four,
+                Plan { play: block, then },
+                gains,
+                &mut node.zone,
+            );
             self.exchanges -= 1;
-            let proof = proof?;
-            listed |= proof.plan.then != then;
-            node.absorb(&proof);
-            self.found.push(Answer::new(four, proof.plan));
+            let plan = node.count(win?);
+            listed |= plan.then != then;
+            self.found.push(Answer::new(four, plan));
         }
         Some(listed)
-    }
-}
-
-impl<const W: usize> Proof<W> {
-    /// Takes in the proof of one reply.
-    pub fn absorb(&mut self, reply: &Proof<W>) {
-        self.zone.join(&reply.zone);
-        self.size = self.size.saturating_add(reply.size);
     }
 }

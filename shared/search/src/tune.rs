@@ -7,3 +7,8 @@ pub static SCALE: [AtomicU32; 64] = [const { AtomicU32::new(0) }; 64];
 pub fn t(i: usize, default: f32) -> f32 {
     default * (1.0 + f32::from_bits(SCALE[i].load(Relaxed)))
 }
+pub static COUNT: [std::sync::atomic::AtomicU64; 32] =
+    [const { std::sync::atomic::AtomicU64::new(0) }; 32];
+pub fn c(i: usize, n: u64) {
+    COUNT[i].store(COUNT[i].load(Relaxed) + n, Relaxed);
+}

@@ -14,6 +14,7 @@ pub const MOST_PASSES: u8 = 4;
 pub struct Zone<const W: usize>([Bits<W>; 4]);
 
 impl<const W: usize> Zone<W> {
+    pub const NOWHERE: Self = Zone([Bits::NONE; 4]);
     pub const EVERYWHERE: Self = Zone([Bits::ALL; 4]);
 
     /// The zone that keeps the defender, whose windows these are, from having a four.

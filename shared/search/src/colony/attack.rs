@@ -1,9 +1,11 @@
 //! Nodes where the attacker is to move: one winning move is enough.
 
+use arrayvec::ArrayVec;
+
 use super::choice::{attack_cost, lay_trail};
 use super::node::{Edge, GIVEN_UP, Hints, Node, Status, visits_per_ant};
 use super::{Nest, Walker, push_best};
-use crate::bits::Cell;
+use crate::bits::{Bits, Cell};
 use crate::board::Fives;
 use crate::board::Side::{Attacker, Defender};
 use crate::prover::{Fuel, Proof};
@@ -37,6 +39,13 @@ impl<const W: usize> Walker<W> {
                         continue;
                     }
                     self.ants += 1;
+                    if let Some(lessons) = &mut self.lessons
+                        && node.proved
+                        && node.edge_count > 0
+                        && node.guess > 0.0
+                    {
+                        lessons.note(key, &self.prover.board, Attacker, &node);
+                    }
                     node.status()
                 }
                 Some(Next::Home(status)) => return status,
@@ -124,60 +133,106 @@ impl<const W: usize> Walker<W> {
 
     fn meet_attack(&mut self, store: &Store, threats: Fives, hints: &Hints) -> Node<W> {
         let mut node = Node::new(GIVEN_UP, *hints);
-        if let Fives::Two(..) = threats {
-            return node;
-        }
-        let plans = [hints.safe, hints.inherited, hints.latest];
-        let plans = |sizes: std::ops::Range<f32>| {
-            let distinct = (0..plans.len())
-                .filter(move |&at| !plans[..at].contains(&plans[at]))
-                .map(move |at| plans[at]);
-            distinct.filter(move |plan| {
-                plan.is_some() && sizes.contains(&(store.size(plan.then) as f32))
-            })
-        };
-
-        // In order of cost: small proofs of neighbours, the threat search, their larger proofs.
-        let small = t(25, 30.0);
-        let mut proof = plans(0.0..small).find_map(|plan| self.replay(store, threats, plan));
-        if proof.is_none() {
-            let threat_fuel = if self.threat_space {
-                t(27, 300.0) as i32
-            } else {
-                0
-            };
-            self.prover.fuel = Fuel {
-                visits: t(26, 3000.0) as i32,
-                threats: threat_fuel,
-            };
-            proof = self.prover.attack(store, threats, Plan::NONE, &[]);
-        }
-        if proof.is_none() {
-            let affordable = match threats {
-                Fives::One(block) => {
-                    if self.prover.board.can_play(block) {
-                        (node.forced, node.guess, node.cost, node.ants) = (true, 0.0, 0.0, 0);
-                        node.push(Edge::new(block, 1.0));
-                    }
-                    t(28, 20000.0)
-                }
-                // After so many passes only fours will do, and the threat search has tried them.
-                _ if !self.prover.may_be_slow() && self.threat_space => small,
-                _ => {
-                    self.list_attacks(&mut node);
-                    (node.guess.exp() * t(29, 40.0)).min(t(30, 20000.0))
-                }
-            };
-            proof = plans(small..affordable).find_map(|plan| self.replay(store, threats, plan));
-            if plans(0.0..affordable).any(|plan| plan == hints.safe) {
-                node.hints.safe = Plan::NONE;
-            }
-        }
-        if let Some(proof) = proof {
+        if !matches!(threats, Fives::Two(..))
+            && let Some(proof) = self.prove_at_once(store, threats, &mut node)
+        {
             node.forced = false;
             node.finish(proof, effort_of(&proof));
         }
         node
+    }
+
+    /// Tries what one ant can do, the cheapest first, and lists the node's moves on the way.
+    fn prove_at_once(
+        &mut self,
+        store: &Store,
+        threats: Fives,
+        node: &mut Node<W>,
+    ) -> Option<Proof<W>> {
+        let Hints {
+            inherited,
+            safe,
+            latest,
+        } = node.hints;
+        let mut plans: ArrayVec<Plan, 3> = ArrayVec::new();
+        for plan in [safe, inherited, latest] {
+            if plan.is_some() && !plans.contains(&plan) {
+                plans.push(plan);
+            }
+        }
+        let mut replay_up_to =
+            |walker: &mut Self, node: &mut Node<W>, safe_size: f32, other_size: f32| {
+                let mut proof = None;
+                plans.retain(|plan| {
+                    let limit = if *plan == safe { safe_size } else { other_size };
+                    let due = proof.is_none() && store.size(plan.then) as f32 <= limit;
+                    if due {
+                        proof = walker.replay(store, threats, *plan);
+                    }
+                    !due
+                });
+                if !plans.contains(&safe) {
+                    node.hints.safe = Plan::NONE;
+                }
+                proof
+            };
+        if let Some(proof) = replay_up_to(self, node, t(41, 150.0), t(25, 15.0)) {
+            return Some(proof);
+        }
+
+        let mut first = Bits::ALL;
+        if let Fives::One(block) = threats {
+            self.refuel(t(42, 150.0));
+            let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
+            if self.prover.board.can_play(block) {
+                (node.forced, node.guess, node.cost, node.ants) = (true, 0.0, 0.0, 0);
+                node.push(Edge::new(block, 1.0));
+            }
+            return proof.or_else(|| replay_up_to(self, node, t(28, 20000.0), t(28, 20000.0)));
+        }
+        // After so many passes only fours will do, and the threat search finds nearly all of those wins.
+        if !self.threat_space || !self.prover.may_be_slow() {
+            self.refuel(t(38, 200.0));
+            let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
+            if proof.is_some() || self.threat_space {
+                return proof;
+            }
+        }
+        self.refuel(t(27, 100.0));
+        if let Some(proof) = self.prover.search(store, &mut first) {
+            return Some(proof);
+        }
+        let unfinished = self.prover.fuel.threats <= 0;
+
+        self.list_attacks(node);
+        if unfinished && node.guess < t(37, 7.0) {
+            first = first
+                & node
+                    .edges()
+                    .iter()
+                    .filter(|edge| edge.prior > t(39, 0.06))
+                    .map(|edge| edge.cell)
+                    .collect();
+            self.refuel(t(38, 200.0));
+            if let Some(proof) = self.prover.search(store, &mut first) {
+                return Some(proof);
+            }
+        }
+        let affordable = node.guess.exp();
+        replay_up_to(
+            self,
+            node,
+            (affordable * t(43, 100.0)).min(t(30, 20000.0)),
+            (affordable * t(29, 30.0)).min(t(44, 3000.0)),
+        )
+    }
+
+    fn refuel(&mut self, threats: f32) {
+        let threats = if self.threat_space { threats as i32 } else { 0 };
+        self.prover.fuel = Fuel {
+            visits: t(26, 3000.0) as i32,
+            threats,
+        };
     }
 
     fn list_attacks(&mut self, node: &mut Node<W>) {

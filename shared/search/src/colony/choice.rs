@@ -44,8 +44,8 @@ impl Chooser {
 
     /// The attacker's move: the cheapest, with a bonus for a good prior that few ants have tested.
     pub fn attack<const W: usize>(&mut self, node: &Node<W>) -> Option<Edge> {
-        let curiosity = t(6, 6.0) * (node.ants as f32).powf(t(7, 0.55));
-        let unvisited = node.cost + t(8, 0.5);
+        let curiosity = t(6, 6.0) * (node.ants as f32).powf(t(7, 0.5));
+        let unvisited = node.cost + t(8, 0.35);
         self.draw(node.edges(), |edge| {
             let cost = if edge.ants == 0 { unvisited } else { edge.cost };
             // Company matters only near the leaves, where there is no work to share.
@@ -96,7 +96,7 @@ pub fn attack_cost<const W: usize>(node: &Node<W>) -> f32 {
     let own_weight = if node.forced {
         1e-6
     } else {
-        t(16, 2.0) / (node.ants as f32).powf(t(15, 1.0))
+        t(16, 3.0) / (node.ants as f32).powf(t(15, 1.0))
     };
     let (mut total, mut weight) = (node.guess * own_weight, own_weight);
     for edge in node.edges() {

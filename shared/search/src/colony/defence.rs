@@ -6,7 +6,7 @@ use super::{Nest, Walker, push_best};
 use crate::bits::{Bits, Cell};
 use crate::board::Side::{Attacker, Defender};
 use crate::board::{Board, Fives};
-use crate::prover::{Fuel, Proof};
+use crate::prover::Proof;
 use crate::store::{Answer, Answers, Plan, Store};
 use crate::tune::*;
 use crate::zone::{MOST_PASSES, Zone};
@@ -29,7 +29,7 @@ impl<const W: usize> Walker<W> {
                 .with(key, |node| self.next_reply(&nest.store, node))
             {
                 None => {
-                    let node = self.meet_defence(&nest.store, fives, hint);
+                    let node = self.meet_defence(fives, hint);
                     nest.table.insert(key, &node);
                     if node.forced {
                         continue;
@@ -62,7 +62,7 @@ impl<const W: usize> Walker<W> {
         self.prover.passes > 0 || self.prover.board.is_unbounded()
     }
 
-    fn meet_defence(&mut self, store: &Store, fives: Fives, hint: Answers) -> Node<W> {
+    fn meet_defence(&mut self, fives: Fives, hint: Answers) -> Node<W> {
         let inherited = Plan {
             play: Cell::NONE,
             then: hint,
@@ -79,14 +79,16 @@ impl<const W: usize> Walker<W> {
         let board = &self.prover.board;
         match fives {
             _ if self.prover.passes >= MOST_PASSES => {}
-            Fives::Two(..) => {
-                self.prover.fuel = Fuel {
-                    visits: 1,
-                    threats: 0,
-                };
-                if let Some(proof) = self.prover.hold(store, fives, Answers::NONE, &[]) {
-                    node.finish(proof, 1.0);
-                }
+            Fives::Two(first, second) => {
+                let zone = self.prover.zone_of_four(&[first, second]);
+                node.finish(
+                    Proof {
+                        plan: Plan::NONE,
+                        zone,
+                        size: 1,
+                    },
+                    1.0,
+                );
             }
             Fives::One(five) if board.can_play(five) => {
                 (node.forced, node.guess, node.cost, node.ants) = (true, 0.0, 0.0, 0);
