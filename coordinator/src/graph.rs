@@ -27,6 +27,7 @@ pub struct Graph {
     /// The loser's nodes at which one reply's proof may by now serve another.
     pub lending: BTreeSet<NodeId>,
     proved: usize,
+    pieces: usize,
 }
 
 impl Index<NodeId> for Graph {
@@ -72,7 +73,7 @@ impl Graph {
         };
         for id in 0..graph.len() as NodeId {
             graph.ids.insert(Arc::clone(&graph[id].task), id);
-            graph.proved += usize::from(graph[id].proof.is_some());
+            graph.count_proof(id);
             graph[id].trail = graph[id].ants as f32;
             for edge in graph[id].edges.clone() {
                 graph.adopt(id, edge.child);
@@ -89,6 +90,11 @@ impl Graph {
 
     pub fn proved(&self) -> usize {
         self.proved
+    }
+
+    /// How many nodes are proved by a stored certificate of their own.
+    pub fn pieces(&self) -> usize {
+        self.pieces
     }
 
     /// The node of a task in any frame, and the map to the node's frame.
@@ -166,7 +172,7 @@ impl Graph {
             return false;
         }
         self[id].proof = Some(proof);
-        self.proved += 1;
+        self.count_proof(id);
         self.mark_changed(id);
         true
     }
@@ -189,6 +195,13 @@ impl Graph {
             for parent in self[id].parents.clone() {
                 self.mark_stale(parent);
             }
+        }
+    }
+
+    fn count_proof(&mut self, id: NodeId) {
+        if let Some(proof) = &self.nodes[id as usize].proof {
+            self.proved += 1;
+            self.pieces += usize::from(proof.source.piece().is_some());
         }
     }
 

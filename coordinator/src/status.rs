@@ -137,6 +137,7 @@ pub struct TargetStatus {
 pub struct NodeCounts {
     pub total: usize,
     pub proved: usize,
+    pub pieces: usize,
 }
 
 #[derive(Serialize)]
@@ -195,6 +196,7 @@ impl Status {
             nodes: NodeCounts {
                 total: state.graph.len(),
                 proved: state.graph.proved(),
+                pieces: state.graph.pieces(),
             },
             jobs: JobCounts {
                 running: state.leases.len(),

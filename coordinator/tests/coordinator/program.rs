@@ -1,0 +1,158 @@
+//! The `five-coordinator` program, and the data folders that it must and must not open.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use five_game::{Board, Color, Game, parse_moves};
+use five_proof::{CheckOptions, check};
+use tempfile::tempdir;
+
+use crate::server::{OPEN_THREE, Server, WORKER, open_three_text};
+use crate::stitching::{SKIRMISH, cross, play_out};
+
+/// The exit status and standard error.
+fn run(command: &str, data: &Path, rest: &[&str]) -> (i32, String) {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_five-coordinator"));
+    let output = program
+        .args([command, "--data"])
+        .arg(data)
+        .args(rest)
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+#[track_caller]
+fn assert_exit((status, message): (i32, String), expected: i32, cause: &str) {
+    assert!(
+        status == expected && message.contains(cause),
+        "{status}: {message}"
+    );
+}
+
+#[test]
+fn an_unusable_folder_or_address_is_named() {
+    let serve = |data: &Path| run("serve", data, &["--listen", "127.0.0.1:0"]);
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    assert_exit(serve(folder.path()), 2, "in use");
+    drop(server);
+    assert_exit(
+        serve(&folder.path().join("lock")),
+        2,
+        "cannot use the data folder",
+    );
+    assert_exit(
+        run("serve", tempdir().unwrap().path(), &["--listen", "no port"]),
+        2,
+        "cannot listen on no port",
+    );
+
+    let newer = tempdir().unwrap();
+    let db = sled::open(newer.path().join("store")).unwrap();
+    db.insert(
+        "version",
+        &(five_migrations::SCHEMA_VERSION + 1).to_be_bytes(),
+    )
+    .unwrap();
+    db.flush().unwrap();
+    drop(db);
+    assert_exit(serve(newer.path()), 2, "newer release");
+}
+
+#[test]
+fn import_tells_right_wrong_and_unreadable_apart() {
+    let folder = tempdir().unwrap();
+    let (data, file) = (folder.path().join("data"), folder.path().join("x.proof"));
+    let import = |text: &str| {
+        fs::write(&file, text).unwrap();
+        run("import", &data, &[file.to_str().unwrap()])
+    };
+    assert_exit(import("five-proof 1\nrule"), 2, "cannot read");
+    assert_exit(import(&open_three_text("12,12")), 1, "fails its check");
+    assert_exit(
+        import(&open_three_text("9,7")),
+        0,
+        "imported a win for black",
+    );
+    let moves = parse_moves(OPEN_THREE, Board::default()).unwrap();
+    play_out(
+        &Server::start(&data),
+        Game::default(),
+        &moves,
+        Color::Black,
+        0,
+    );
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::write(to.join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
+        }
+    }
+}
+
+/// `migrations/README.md` says what the sample holds.
+#[test]
+fn the_frozen_sample_of_version_1_opens_whole() {
+    let folder = tempdir().unwrap();
+    copy_folder(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("../migrations/samples/v1"),
+        folder.path(),
+    );
+    let server = Server::start(folder.path());
+    let status = server.json("/api/v1/status");
+    assert_eq!(
+        status["nodes"],
+        serde_json::json!({"total": 544, "proved": 162, "pieces": 114})
+    );
+    let verdicts: Vec<_> = status["targets"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|target| &target["verdict"])
+        .collect();
+    assert_eq!(verdicts, ["black", "black", "black", "unknown"]);
+
+    for board in [Board::default(), Board::UNBOUNDED] {
+        play_out(
+            &server,
+            Game {
+                board,
+                ..Game::default()
+            },
+            &parse_moves(SKIRMISH, board).unwrap(),
+            Color::Black,
+            0,
+        );
+    }
+    check(
+        &server
+            .coordinator
+            .certificate(&cross().position)
+            .unwrap()
+            .unwrap(),
+        &CheckOptions::default(),
+    )
+    .unwrap();
+    for play in ["j8", "f8"] {
+        server.checked_proof(
+            Game::default(),
+            &parse_moves(&format!("{OPEN_THREE}{play}"), Board::default()).unwrap(),
+        );
+    }
+    assert_eq!(
+        server.try_lease(WORKER, "test").unwrap().tasks[0]
+            .position
+            .at("h9".parse().unwrap()),
+        Some(Color::White)
+    );
+}

@@ -1,0 +1,216 @@
+//! The public routes and the operator's.
+
+use five_game::{Game, parse_moves};
+use five_protocol::{LEASE_PATH, LeaseRequest, REPORT_PATH, encode};
+use reqwest::blocking::RequestBuilder;
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+use crate::server::{OPEN_THREE, Server, TOKEN, WORKER, open_three_text, position};
+
+#[track_caller]
+fn assert_problem(request: RequestBuilder, status: u16, cause: &str) {
+    let response = request.send().unwrap();
+    assert_eq!(response.status(), status);
+    assert_eq!(
+        response.headers()["content-type"],
+        "application/problem+json"
+    );
+    let problem: Value = response.json().unwrap();
+    assert_eq!(problem["status"], status);
+    assert!(
+        problem["detail"].as_str().unwrap().contains(cause),
+        "{problem}"
+    );
+}
+
+#[test]
+fn bad_requests_get_a_problem_that_names_the_cause() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    for route in ["positions", "proof"] {
+        let ask = |query: &str| server.get(&format!("/api/v1/{route}?{query}"));
+        assert_problem(ask("moves=h8z9"), 400, "move 2");
+        assert_problem(ask("moves=h8h8"), 400, "played twice");
+        assert_problem(ask("moves=h8a1i8a2j8a3k8a4l8a5"), 400, "move 10");
+        assert_problem(ask("rule=chess"), 400, "chess");
+        assert_problem(ask("board=99"), 400, "99");
+        assert_problem(ask("moves=h8&moves=h9"), 400, "moves");
+        assert_problem(ask("move=h8"), 400, "unknown field `move`");
+    }
+    assert_problem(server.get("/api/v1/proof?moves=h8"), 404, "no proof");
+    assert_problem(server.get("/api/v2/status"), 404, "no such route");
+    assert_problem(server.post("/api/v1/status"), 405, "method");
+    assert_problem(server.post(REPORT_PATH).body("hello"), 400, "not a message");
+    assert_problem(
+        server.post(LEASE_PATH).body(&b"five\0\x09\x01"[..]),
+        426,
+        "version 9",
+    );
+    assert_problem(server.post(LEASE_PATH).body(vec![0; 5000]), 413, "limit");
+    let wordy = LeaseRequest {
+        worker: WORKER,
+        name: "n".repeat(65),
+        after: None,
+    };
+    assert_problem(
+        server.post(LEASE_PATH).body(encode(&wordy)),
+        422,
+        "64 bytes",
+    );
+}
+
+#[test]
+fn targets_need_the_token_and_an_open_game() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let target = json!({"rule": "freestyle", "board": 15, "moves": "h8 i9"});
+    for route in ["/api/v1/targets", "/api/v1/imports"] {
+        assert_problem(server.post(route).json(&target), 401, "token");
+        assert_problem(
+            server.post(route).json(&target).bearer_auth("open"),
+            401,
+            "token",
+        );
+    }
+    let add = || server.post("/api/v1/targets").bearer_auth(TOKEN);
+    assert_problem(add().body("{\"moves\":"), 400, "not a target");
+    assert_problem(add().json(&json!({"rule": "renju"})), 422, "renju");
+    assert_problem(
+        add().json(&json!({"moves": "h8a1i8a2j8a3k8a4l8"})),
+        422,
+        "ended",
+    );
+    assert_eq!(add().json(&target).send().unwrap().status(), 201);
+    assert_eq!(
+        add()
+            .json(&json!({"board": "15", "moves": "h8g7"}))
+            .send()
+            .unwrap()
+            .status(),
+        200
+    );
+    let targets = server.json("/api/v1/status")["targets"].clone();
+    assert_eq!(targets.as_array().unwrap().len(), 1);
+    assert_eq!(
+        (&targets[0]["white"], &targets[0]["verdict"]),
+        (&json!(["i9"]), &json!("unknown"))
+    );
+}
+
+#[test]
+fn a_position_of_which_nothing_is_known_is_unknown() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let answer = server.json("/api/v1/positions?rule=&board=&moves=");
+    assert_eq!(
+        [&answer["verdict"], &answer["move"], &answer["children"]],
+        [&json!("unknown"), &Value::Null, &json!([])]
+    );
+    let ended = server.json("/api/v1/positions?rule=renju&moves=h8a1i8a2j8a3k8a4l8");
+    assert_eq!(
+        [&ended["verdict"], &ended["finished"]],
+        [&json!("black"), &json!(true)]
+    );
+}
+
+#[test]
+fn imported_certificates_are_checked_and_then_answer_for_their_positions() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let import = |text: String| server.post("/api/v1/imports").bearer_auth(TOKEN).body(text);
+    let verdict = |moves: &str| {
+        server.json(&format!("/api/v1/positions?moves={OPEN_THREE}{moves}"))["verdict"].clone()
+    };
+    assert_problem(import(open_three_text("12,12")), 422, "fails its check");
+    assert_problem(
+        import(open_three_text("9,7")[..40].to_owned()),
+        422,
+        "unreadable",
+    );
+    assert_eq!(verdict(""), "unknown");
+
+    assert_eq!(import(open_three_text("9,7")).send().unwrap().status(), 201);
+    assert_eq!(
+        [verdict(""), verdict("j8"), verdict("j8k8"), verdict("f8")],
+        ["black", "black", "black", "unknown"]
+    );
+    assert_eq!(import(open_three_text("5,7")).send().unwrap().status(), 201);
+    assert_eq!(
+        [verdict("j8"), verdict("f8"), verdict("f8o15")],
+        ["black"; 3]
+    );
+
+    // The same stones turned over, and in another order.
+    let moves = parse_moves("h9e1h7a1h8c1h6h5", Default::default()).unwrap();
+    assert_eq!(server.ask(Game::default(), &moves)["move"], "h10");
+    server.checked_proof(Game::default(), &moves);
+
+    assert_eq!(
+        import(open_three_text("9,7").replace("freestyle", "renju"))
+            .send()
+            .unwrap()
+            .status(),
+        201
+    );
+    assert_eq!(
+        server.json(&format!("/api/v1/positions?rule=renju&moves={OPEN_THREE}"))["move"],
+        "j8"
+    );
+}
+
+#[test]
+fn a_workers_name_stays_text() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    server
+        .coordinator
+        .add_target(&position("h8"), None)
+        .unwrap();
+    let name = "<script>x</script>\"\nfive_forged 1";
+    server.try_lease(WORKER, name).unwrap();
+    let text = |path| server.get(path).send().unwrap().text().unwrap();
+    assert_eq!(server.json("/api/v1/status")["workers"][0]["name"], name);
+    assert!(text("/").contains("&lt;script&gt;") && !text("/").contains("<script>"));
+    assert!(
+        text("/metrics").contains("\nfive_workers 1\n") && !text("/metrics").contains("forged")
+    );
+}
+
+#[test]
+fn the_openapi_document_matches_the_routes() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let document = server.json("/api/v1/openapi.json");
+    for (path, methods) in document["paths"].as_object().unwrap() {
+        for (method, operation) in methods.as_object().unwrap() {
+            let request = if method == "get" {
+                server.get(path)
+            } else {
+                server.post(path)
+            };
+            let status = request.send().unwrap().status();
+            assert!(
+                operation["responses"].get(status.as_str()).is_some(),
+                "{path}: {status}"
+            );
+        }
+    }
+    let keys = |object: &Value| {
+        object
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    for (schema, path) in [
+        ("Status", "/api/v1/status"),
+        ("Position", "/api/v1/positions"),
+    ] {
+        assert_eq!(
+            keys(&document["components"]["schemas"][schema]["properties"]),
+            keys(&server.json(path))
+        );
+    }
+}

@@ -1,0 +1,144 @@
+//! The bytes of version 1 are a promise to workers that are already running.
+
+use std::fmt::Debug;
+
+use five_game::{Color, Game, Point, Position};
+use five_protocol::*;
+
+fn pinned<M: Message + PartialEq + Debug>(message: M, body: &[u8]) {
+    let frame = [b"five\0\x01", &[M::KIND][..], body].concat();
+    assert_eq!(encode(&message), frame);
+    assert_eq!(decode::<M>(&frame).unwrap(), message);
+    for length in 0..frame.len() {
+        assert!(decode::<M>(&frame[..length]).is_err(), "cut to {length}");
+    }
+    assert!(decode::<M>(&[&frame[..], &[0]].concat()).is_err());
+}
+
+fn task() -> Task {
+    Task {
+        position: Position::parse(Game::default(), "h8i9").unwrap(),
+        winner: Color::White,
+        passes: 2,
+    }
+}
+
+/// Freestyle, 15, black 7,7, white 8,8, Black's turn; White to win, after two passes.
+const TASK: [u8; 12] = [0, 1, 15, 1, 14, 14, 1, 16, 16, 0, 1, 2];
+
+fn report(findings: Vec<Finding>) -> Report {
+    Report {
+        worker: WorkerId(1),
+        job: JobId(2),
+        nodes: 3,
+        results: vec![TaskResult {
+            task: task(),
+            findings,
+        }],
+    }
+}
+
+fn finding() -> Finding {
+    Finding {
+        parent: Some(0),
+        step: Some(Point::new(-1, 2)),
+        prior: 0.5,
+        remaining: f32::INFINITY,
+        ants: 7,
+        proof: Some(ProofBytes(vec![9])),
+    }
+}
+
+#[test]
+fn every_message_keeps_its_bytes() {
+    let kinds = [
+        LeaseRequest::KIND,
+        LeaseReply::KIND,
+        Heartbeat::KIND,
+        Instruction::KIND,
+        Report::KIND,
+        Receipt::KIND,
+    ];
+    assert_eq!(kinds, [1, 2, 3, 4, 5, 6]);
+    pinned(
+        LeaseRequest {
+            worker: WorkerId(300),
+            name: "ann".into(),
+            after: Some(JobId(2)),
+        },
+        b"\xfb\x2c\x01\x03ann\x01\x02",
+    );
+    let job = Job {
+        id: JobId(2),
+        tasks: vec![task()],
+        budget_millis: 40,
+        hint_moves: vec![Point::new(3, 4)],
+        hint_proofs: vec![ProofBytes(vec![8, 9])],
+    };
+    pinned(
+        LeaseReply { job: Some(job) },
+        &[&[1, 2, 1][..], &TASK, &[40, 1, 6, 8, 1, 2, 8, 9]].concat(),
+    );
+    pinned(LeaseReply { job: None }, &[0]);
+    pinned(
+        Heartbeat {
+            worker: WorkerId(1),
+            job: JobId(2),
+        },
+        &[1, 2],
+    );
+    pinned(Instruction::Continue, &[0]);
+    pinned(Instruction::ReportNow, &[1]);
+    let findings = [
+        1, 1, 0, 1, 1, 4, 0, 0, 0, 0x3f, 0, 0, 0x80, 0x7f, 7, 1, 1, 9,
+    ];
+    pinned(
+        report(vec![finding()]),
+        &[&[1, 2, 3, 1][..], &TASK, &findings].concat(),
+    );
+    pinned(
+        Receipt {
+            accepted: 1,
+            known: 2,
+            refused: vec!["no".into()],
+        },
+        b"\x01\x02\x01\x02no",
+    );
+}
+
+#[test]
+fn a_wrong_frame_is_named_for_what_it_is() {
+    assert!(matches!(
+        decode::<Instruction>(b"<html>502"),
+        Err(DecodeError::Foreign)
+    ));
+    assert!(matches!(
+        decode::<Instruction>(b"five\0\x02\x04\0"),
+        Err(DecodeError::Version(2))
+    ));
+    assert!(matches!(
+        decode::<Instruction>(b"five\0\x01\x02\0"),
+        Err(DecodeError::Kind { found: 2, .. })
+    ));
+}
+
+#[test]
+fn impossible_positions_and_overlong_lists_are_malformed() {
+    let mut frame = encode(&report(Vec::new()));
+    let size = frame.iter().position(|&byte| byte == 15).unwrap();
+    frame[size] = 5;
+    assert!(
+        decode::<Report>(&frame)
+            .unwrap_err()
+            .to_string()
+            .contains("off the 5x5 board")
+    );
+    assert!(decode::<Report>(&encode(&report(vec![finding(); MAX_FINDINGS]))).is_ok());
+    let overlong = encode(&report(vec![finding(); MAX_FINDINGS + 1]));
+    assert!(
+        decode::<Report>(&overlong)
+            .unwrap_err()
+            .to_string()
+            .contains("at most 4096")
+    );
+}
