@@ -1,6 +1,7 @@
 //! The `five` command.
 
 mod args;
+mod bench;
 mod certificate_file;
 mod console;
 mod convert;
@@ -23,6 +24,7 @@ enum Command {
     Verify(verify::Args),
     Forbidden(forbidden::Args),
     Convert(convert::Args),
+    Bench(bench::Args),
 }
 
 /// The exit statuses that scripts rely on, besides 0.
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Forbidden(args) => forbidden::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Bench(args) => bench::run(args),
     };
     result.unwrap_or_else(|error| {
         console::note(format_args!("error: {error:#}"));

@@ -1,0 +1,152 @@
+//! Tables as editors and spreadsheets save them.
+
+use anyhow::{Result, bail};
+
+const DELIMITERS: [u8; 4] = *b"\t,;|";
+
+/// One row below the header.
+pub struct Record {
+    /// From 1, as an editor counts.
+    pub line: u64,
+    cells: Vec<String>,
+}
+
+pub struct Sheet {
+    header: Vec<String>,
+    pub records: Vec<Record>,
+}
+
+impl Sheet {
+    /// The header is the first line that names all the `required` columns, under any delimiter.
+    /// Lines above it, empty rows, `#` comments and repeats of the header are left out.
+    pub fn parse(bytes: &[u8], required: &[&str]) -> Result<Sheet> {
+        let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let (delimiter, lines_above, table) = find_header(&text, required)?;
+        let mut records = split(table, delimiter, lines_above).into_iter();
+        let header = records.next().map_or(Vec::new(), |record| record.names());
+        let records: Vec<Record> = records.filter(|record| record.names() != header).collect();
+        for Record { line, cells } in &records {
+            if cells.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
+                bail!(
+                    "line {line}: {} cells under {} column names; put quotes round a cell that holds {:?}",
+                    cells.len(),
+                    header.len(),
+                    char::from(delimiter),
+                );
+            }
+        }
+        Ok(Sheet { header, records })
+    }
+
+    pub fn column(&self, name: &str) -> Result<Option<usize>> {
+        let mut places = (0..self.header.len()).filter(|&place| self.header[place] == name);
+        let first = places.next();
+        if places.next().is_some() {
+            bail!("two columns are named `{name}`");
+        }
+        Ok(first)
+    }
+}
+
+impl Record {
+    /// `None` if there is no such column, or the row ends before it.
+    pub fn cell(&self, column: Option<usize>) -> Option<&str> {
+        self.cells.get(column?).map(String::as_str)
+    }
+
+    /// The cells read as a header.
+    fn names(&self) -> Vec<String> {
+        let name = |cell: &String| cell.trim_start_matches(['#', ' ']).to_lowercase();
+        self.cells.iter().map(name).collect()
+    }
+}
+
+/// Returns the delimiter, the number of lines above the header, and the text from the header on.
+fn find_header<'a>(text: &'a str, required: &[&str]) -> Result<(u8, u64, &'a str)> {
+    let mut missing = required.to_vec();
+    let mut rest = text;
+    for (lines_above, line) in (0..).zip(text.split_inclusive('\n')) {
+        let lower = line.to_lowercase();
+        // Making readers for every line of a large wrong file would take long.
+        if required.iter().any(|name| lower.contains(name)) {
+            for delimiter in DELIMITERS {
+                let first = split(line, delimiter, 0).pop();
+                let names = first.map_or(Vec::new(), |record| record.names());
+                let mut lacking = required.to_vec();
+                lacking.retain(|wanted| !names.iter().any(|name| name == wanted));
+                if lacking.is_empty() {
+                    return Ok((delimiter, lines_above, rest));
+                }
+                if lacking.len() < missing.len() {
+                    missing = lacking;
+                }
+            }
+        }
+        rest = &rest[line.len()..];
+    }
+    bail!(
+        "no column is named {}: the table needs a header with {}, parted by tabs, commas or semicolons",
+        missing.join(" or "),
+        required.join(", "),
+    )
+}
+
+/// Keeps the first record whatever it starts with, since a header may be written as a comment.
+fn split(text: &str, delimiter: u8, lines_above: u64) -> Vec<Record> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut records = Vec::new();
+    // A flexible reader of text in memory has no way to fail.
+    for record in reader.records().flatten() {
+        let cells: Vec<String> = record.iter().map(clean).collect();
+        let is_comment = cells.first().is_some_and(|cell| is_comment(cell)) && !records.is_empty();
+        if is_comment || cells.iter().all(String::is_empty) {
+            continue;
+        }
+        // The reader's position lies before any empty lines that it then skipped.
+        let line = record.position().map_or(0, |position| {
+            let after = text.as_bytes()[position.byte() as usize..].iter();
+            position.line() + after.take_while(|&&byte| byte == b'\n').count() as u64
+        });
+        records.push(Record {
+            line: lines_above + line,
+            cells,
+        });
+    }
+    records
+}
+
+/// `#7` is an id.
+fn is_comment(cell: &str) -> bool {
+    cell.strip_prefix('#')
+        .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Trims padding, and the quotes that the reader leaves when padding comes before them.
+fn clean(cell: &str) -> String {
+    let padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+    let cell = cell.trim_matches(padding);
+    let quoted = cell
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    quoted.unwrap_or(cell).into()
+}
+
+/// UTF-16 or UTF-8, else Latin-1: only ids and classes can hold anything but ASCII.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    match bytes {
+        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, _, ..] => utf16(u16::from_be_bytes),
+        _ => match str::from_utf8(bytes) {
+            Ok(text) => text.into(),
+            Err(_) => bytes.iter().copied().map(char::from).collect(),
+        },
+    }
+}

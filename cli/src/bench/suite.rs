@@ -1,0 +1,155 @@
+//! The positions of a benchmark.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use five_game::{Color, Game, Point, Position, Rule, parse_moves};
+use five_search::Unsupported;
+
+use super::sheet::{Record, Sheet};
+
+const REQUIRED_COLUMNS: [&str; 3] = ["rule", "size", "moves"];
+
+pub struct Row {
+    pub id: String,
+    pub class: Option<String>,
+    /// The table's claim, which the search is not told.
+    pub winner: Option<Color>,
+    pub moves: Vec<Point>,
+    pub position: Position,
+}
+
+/// The rows to run.
+pub struct Suite {
+    pub rows: Vec<Row>,
+    /// Rows that passed the filters, under a rule that the search lacks.
+    pub skipped: usize,
+}
+
+impl Suite {
+    /// An empty filter keeps every row.
+    pub fn select(mut rows: Vec<Row>, classes: &[String], rules: &[Rule]) -> Result<Suite> {
+        for class in classes {
+            if !rows.iter().any(|row| row.is_in(class)) {
+                let known = class_names(&rows);
+                ensure!(!known.is_empty(), "--class: the table gives no classes");
+                bail!(
+                    "no row has the class `{class}`: expected {}",
+                    known.join(", ")
+                );
+            }
+        }
+        rows.retain(|row| classes.is_empty() || classes.iter().any(|class| row.is_in(class)));
+        rows.retain(|row| rules.is_empty() || rules.contains(&row.position.game().rule));
+        ensure!(!rows.is_empty(), "no row matches --class and --rule");
+
+        let mut runnable = Vec::new();
+        let mut skipped = Vec::new();
+        for row in rows {
+            match five_search::supports(&row.position) {
+                Ok(()) => runnable.push(row),
+                Err(cause @ Unsupported::Rule(_)) => skipped.push(cause),
+                Err(cause) => bail!("{}: {cause}", row.id),
+            }
+        }
+        if let ([], [cause, ..]) = (&runnable[..], &skipped[..]) {
+            bail!("no row can be run: {cause}");
+        }
+        Ok(Suite {
+            rows: runnable,
+            skipped: skipped.len(),
+        })
+    }
+}
+
+impl Row {
+    pub fn is_in(&self, class: &str) -> bool {
+        let own = self.class.as_deref();
+        own.is_some_and(|own| own.eq_ignore_ascii_case(class.trim()))
+    }
+}
+
+/// In order of first appearance.
+pub fn class_names<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<&'a str> {
+    let mut names: Vec<&str> = Vec::new();
+    for class in rows.into_iter().filter_map(|row| row.class.as_deref()) {
+        if !names.iter().any(|name| name.eq_ignore_ascii_case(class)) {
+            names.push(class);
+        }
+    }
+    names
+}
+
+pub fn openings() -> Vec<Row> {
+    parse(include_bytes!("openings.tsv")).expect("the built-in table is well formed")
+}
+
+/// The path `-` is standard input.
+pub fn read(path: &Path) -> Result<Vec<Row>> {
+    let read = || {
+        let mut bytes = Vec::new();
+        if path == Path::new("-") {
+            io::stdin().read_to_end(&mut bytes)?;
+        } else {
+            bytes = fs::read(path)?;
+        }
+        parse(&bytes)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn parse(bytes: &[u8]) -> Result<Vec<Row>> {
+    let sheet = Sheet::parse(bytes, &REQUIRED_COLUMNS)?;
+    ensure!(
+        !sheet.records.is_empty(),
+        "there is no row below the header"
+    );
+    let row = |(number, record): (usize, &Record)| {
+        parse_row(&sheet, record, number).with_context(|| format!("line {}", record.line))
+    };
+    (1..).zip(&sheet.records).map(row).collect()
+}
+
+fn parse_row(sheet: &Sheet, record: &Record, number: usize) -> Result<Row> {
+    let required = |name| -> Result<&str> {
+        let cell = record.cell(sheet.column(name)?);
+        cell.with_context(|| format!("the row ends before the column `{name}`"))
+    };
+    let optional = |name| -> Result<Option<&str>> {
+        let cell = record.cell(sheet.column(name)?);
+        Ok(cell.filter(|cell| !is_blank(cell)))
+    };
+    let game = Game {
+        rule: required("rule")?.parse()?,
+        board: without_zero_decimals(required("size")?).parse()?,
+    };
+    let moves = parse_moves(required("moves")?, game.board)?;
+    let position = Position::from_moves(game, &moves)?;
+    let winner = optional("winner")?.map(str::parse).transpose();
+    Ok(Row {
+        id: optional("id")?.map_or(format!("row-{number}"), one_line),
+        class: optional("class")?.map(one_line),
+        winner: winner.context("the column `winner`")?,
+        moves,
+        position,
+    })
+}
+
+fn is_blank(cell: &str) -> bool {
+    let marks = ["", "-", "?", "na", "n/a", "#n/a", "nan", "null"];
+    marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
+/// Spreadsheets and data frames write 15 as `15.0` or `15,00`.
+fn without_zero_decimals(number: &str) -> &str {
+    match number.split_once(['.', ',']) {
+        Some((whole, decimals)) if decimals.bytes().all(|digit| digit == b'0') => whole,
+        _ => number,
+    }
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
