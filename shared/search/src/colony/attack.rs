@@ -77,7 +77,7 @@ impl<const W: usize> Walker<W> {
                             proof: proof.after(edge.cell),
                             effort,
                         },
-                        (None, Status::Open(_)) => continue,
+                        (None, Status::Open(_)) => Status::Open(super::HOPELESS),
                     }
                 }
             };

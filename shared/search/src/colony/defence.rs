@@ -47,8 +47,8 @@ impl<const W: usize> Walker<W> {
                         }
                         node.status()
                     });
-                    let Some(status) = status else { continue };
-                    status
+                    // The table may have dropped the node meanwhile, and may do so every time.
+                    status.unwrap_or(Status::Open(super::HOPELESS))
                 }
             };
             if self.is_home(nest, &status, until) {
