@@ -171,13 +171,15 @@ impl Solver {
             match engine.run(&tasks[side], &frame, &mut stretch) {
                 End::Proved(plan) => {
                     engine.shrink();
-                    return Ok(certificates::export(
+                    let certificate = certificates::export(
                         engine.store(),
                         &frame,
                         plan,
                         position.clone(),
                         tasks[side].winner,
-                    ));
+                    );
+                    (self.earlier, self.engine) = (self.counts(), None);
+                    return Ok(certificate);
                 }
                 End::Open(cost, Unsolved::Limit | Unsolved::NoMoves) => costs[side] = cost,
                 End::Open(_, reason) => return Err(reason),
