@@ -120,7 +120,7 @@ impl<const W: usize> Prover<W> {
 
     /// A move other than a four takes two more passes to become a five.
     pub fn may_be_slow(&self) -> bool {
-        self.passes + 2 <= MOST_PASSES
+        self.passes <= MOST_PASSES - 2
     }
 
     /// The attacker is to move and cannot make five; `threats` are the defender's fives.
