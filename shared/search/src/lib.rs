@@ -20,6 +20,8 @@ mod table;
 mod task;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod threats;
 #[doc(hidden)]
 pub mod tune;

@@ -2,8 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use five_game::{Color, Game, Point, Position};
+use five_proof::{CheckError, CheckOptions};
+
 use crate::bits::{Cell, DIRECTIONS};
-use crate::board::{Board, Side};
+use crate::board::{Board, Fives, Side};
+use crate::certificates;
+use crate::frame::Frame;
+use crate::store::{Plan, Store};
 
 pub const SIDES: [Side; 2] = [Side::Attacker, Side::Defender];
 pub const LINES: [(i32, i32); DIRECTIONS] = [(1, 0), (0, 1), (1, 1), (1, -1)];
@@ -135,4 +141,37 @@ impl Diagram {
         }
         board
     }
+}
+
+/// A few stones of each side around the middle of 15x15. Nobody has a four.
+pub fn middle_game(seed: u64) -> Board<4> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut board = Board::new(15, false);
+    for turn in 0..random.usize(6..24) {
+        let cell = Cell::new(random.usize(4..11), random.usize(4..11));
+        let side = SIDES[turn % 2];
+        if board.can_play(cell) && board.fives_through(side, cell) == Fives::None {
+            board.put(side, cell);
+        }
+    }
+    board
+}
+
+/// A bounded board's position, with Black as the attacker and to move.
+pub fn position_of<const W: usize>(board: &Board<W>) -> Position {
+    let game = Game {
+        board: five_game::Board::bounded(board.size() as u8).unwrap(),
+        ..Game::default()
+    };
+    let point = |cell: Cell| Point::new(cell.x() as i32, cell.y() as i32);
+    let [black, white] = SIDES.map(|side| Vec::from_iter(board.stones(side).cells().map(point)));
+    Position::from_stones(game, &black, &white, Color::Black).unwrap()
+}
+
+/// The checker's word on a plan for the attacker, who is to move.
+pub fn check_plan(store: &Store, board: &Board<4>, plan: Plan) -> Result<(), CheckError> {
+    let position = position_of(board);
+    let frame = Frame::around(&position).unwrap();
+    let certificate = certificates::export(store, &frame, plan, position, Color::Black);
+    five_proof::check(&certificate, &CheckOptions::default()).map(drop)
 }

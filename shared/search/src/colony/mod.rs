@@ -8,6 +8,8 @@ mod attack;
 mod choice;
 mod defence;
 mod node;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;

@@ -2,6 +2,8 @@
 //! guesses what a proof will cost. docs/evaluator.md describes it and its training.
 
 mod kernels;
+#[cfg(test)]
+mod tests;
 mod weights;
 
 use bytemuck::Zeroable;

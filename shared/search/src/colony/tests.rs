@@ -1,0 +1,150 @@
+//! How ants choose, and how they fare in a table that is far too small.
+
+use std::sync::atomic::AtomicBool;
+
+use super::choice::{Chooser, attack_cost, defence_cost, lay_trail};
+use super::{Edge, GIVEN_UP, Hints, Nest, Node, Status, Walker};
+use crate::bits::Cell;
+use crate::board::{Fives, Side};
+use crate::options::{Options, Part};
+use crate::store::Store;
+use crate::table::Table;
+use crate::testing::{check_plan, middle_game};
+
+const DRAWS: usize = 1000;
+
+/// Moves with equal priors that as many ants have taken, and no pass to try.
+fn node_with(costs: &[f32], ants: u32) -> Node<4> {
+    let mut node = Node::new(5.0, Hints::NONE);
+    node.defence.pass = Edge::new(Cell::NONE, 0.0);
+    node.defence.pass.cost = GIVEN_UP;
+    for (at, &cost) in (0..).zip(costs) {
+        let mut edge = Edge::new(Cell(at), 1.0 / costs.len() as f32);
+        (edge.cost, edge.ants, edge.trail) = (cost, ants, ants as f32);
+        node.push(edge);
+        node.ants += ants;
+    }
+    node
+}
+
+/// How often each move is drawn.
+fn draws(node: &Node<4>, mover: Side, feedback: bool) -> Vec<usize> {
+    let mut chooser = Chooser::new(0, feedback);
+    let mut counts = vec![0; node.edges().len()];
+    for _ in 0..DRAWS {
+        let edge = match mover {
+            Side::Attacker => chooser.attack(node),
+            Side::Defender => chooser.defend(node),
+        };
+        counts[usize::from(edge.unwrap().cell.0)] += 1;
+    }
+    counts
+}
+
+#[test]
+fn the_attacker_takes_the_cheapest_move_and_the_defender_the_hardest() {
+    let node = node_with(&[7.0, 2.0, 13.0], 10);
+    assert!(draws(&node, Side::Attacker, true)[1] > DRAWS * 3 / 4);
+    assert!(draws(&node, Side::Defender, true)[2] > DRAWS * 3 / 4);
+}
+
+#[test]
+fn equal_moves_share_the_ants() {
+    let node = node_with(&[5.0; 3], 10);
+    for mover in [Side::Attacker, Side::Defender] {
+        let counts = draws(&node, mover, true);
+        assert!(counts.iter().all(|&count| count > DRAWS / 6), "{counts:?}");
+    }
+}
+
+#[test]
+fn a_good_prior_draws_the_first_ant() {
+    let mut node = node_with(&[0.0; 3], 0);
+    for (edge, prior) in node.edges_mut().iter_mut().zip([0.05, 0.05, 0.9]) {
+        edge.prior = prior;
+    }
+    for mover in [Side::Attacker, Side::Defender] {
+        assert!(draws(&node, mover, true)[2] > DRAWS * 3 / 4);
+    }
+}
+
+#[test]
+fn ants_avoid_company() {
+    let mut node = node_with(&[5.0; 2], 2);
+    node.edges_mut()[0].busy = 2;
+    for mover in [Side::Attacker, Side::Defender] {
+        assert!(draws(&node, mover, true)[1] > DRAWS * 3 / 4);
+    }
+}
+
+#[test]
+fn settled_moves_get_no_ants() {
+    let mut node = node_with(&[12.0, GIVEN_UP, 5.0], 10);
+    node.edges_mut()[0].proved = true;
+    for mover in [Side::Attacker, Side::Defender] {
+        assert_eq!(draws(&node, mover, true), [0, 0, DRAWS]);
+    }
+    node.edges_mut()[2].cost = GIVEN_UP;
+    assert!(Chooser::new(0, true).attack(&node).is_none());
+    assert_eq!(attack_cost(&node), GIVEN_UP);
+}
+
+#[test]
+fn the_defender_tries_his_pass_first() {
+    let mut node = node_with(&[0.0; 3], 0);
+    node.defence.pass = Edge::new(Cell::NONE, 0.0);
+    let edge = Chooser::new(0, true).defend(&node).unwrap();
+    assert_eq!(edge.cell, Cell::NONE);
+}
+
+#[test]
+fn without_feedback_only_the_priors_count() {
+    let mut node = node_with(&[2.0, 13.0], 10);
+    (node.edges_mut()[0].prior, node.edges_mut()[1].prior) = (0.3, 0.7);
+    assert_eq!(draws(&node, Side::Attacker, false), [0, DRAWS]);
+}
+
+#[test]
+fn a_fresh_trail_pulls_the_cost_its_way_while_old_ones_evaporate() {
+    let mut node = node_with(&[3.0, 9.0], 10);
+    let before = attack_cost(&node);
+    lay_trail(&mut node, Cell(0), 20);
+    assert!(node.edges()[0].trail > 20.0 && node.edges()[1].trail < 10.0);
+    assert!((3.0..before).contains(&attack_cost(&node)));
+}
+
+#[test]
+fn one_reply_that_holds_outweighs_many_that_fall() {
+    let mut node = node_with(&[1.0, 1.0, 1.0, 1.0, 1.0, 12.0], 10);
+    assert!(defence_cost(&node) >= 11.9);
+    node.edges_mut()[5].proved = true;
+    assert!(defence_cost(&node) < 6.0);
+    node.edges_mut()[0].cost = GIVEN_UP;
+    assert_eq!(defence_cost(&node), GIVEN_UP);
+}
+
+#[test]
+fn ants_come_home_and_prove_rightly_though_the_table_forgets_their_path() {
+    const ANTS: u64 = 400;
+    let options = Options {
+        without: vec![Part::ThreatSpace],
+        ..Options::default()
+    };
+    let mut proved = 0;
+    for seed in 0..60 {
+        let nest = Nest {
+            table: Table::new(0),
+            store: Store::new(1 << 20),
+            recall: AtomicBool::new(false),
+        };
+        let board = middle_game(seed);
+        let mut walker = Walker::new(board.clone(), &options, 1 << 16, seed);
+        let status = walker.walk(&nest, Side::Attacker, Fives::None, &Hints::NONE, ANTS);
+        assert!(walker.ants <= ANTS, "seed {seed}: {} ants", walker.ants);
+        if let Status::Proved { proof, .. } = status {
+            assert_eq!(check_plan(&nest.store, &board, proof.plan), Ok(()));
+            proved += 1;
+        }
+    }
+    assert!(proved >= 10, "{proved}");
+}

@@ -1,0 +1,9 @@
+//! Tests of the crate's private parts, each alone.
+
+mod board;
+mod engine;
+mod pattern;
+mod prover;
+mod store;
+mod table;
+mod threats;

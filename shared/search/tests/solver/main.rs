@@ -1,0 +1,8 @@
+//! The solver through its public interface. Every certificate goes to the checker.
+
+mod common;
+mod exhaustive;
+mod findings;
+mod hints;
+mod limits;
+mod middle_games;
