@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use five_coordinator::{Coordinator, Standing};
+use five_coordinator::{Coordinator, Settings, Standing};
 use five_game::Position;
 use five_proof::{Certificate, CheckOptions};
 use five_search::{MIN_MEMORY_MB, Options, Part};
@@ -46,7 +46,7 @@ pub struct Args {
     /// The workers' tables share three quarters of this; the rest is left for the coordinator
     #[arg(long, value_name = "MB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(32..=1 << 20))]
     memory: u32,
-    /// Seeds the workers' searches. Jobs are cut by the clock, so runs differ all the same
+    /// Seeds all ants. Jobs are cut by the clock, so runs differ all the same
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Turn parts of the search off: ants, neighbours, threat-space
@@ -69,7 +69,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         .with_max_level(LevelFilter::WARN)
         .init();
 
-    let coordinator = Coordinator::open(&args.data, Default::default())?;
+    let mut settings = Settings::default();
+    settings.seed = args.seed;
+    let coordinator = Coordinator::open(&args.data, settings)?;
     coordinator.focus_on(&position)?;
     let is_interrupted = coordinator.standing(&position).winner.is_none()
         && search(&args, &coordinator, &position, interrupt.as_mut()).await?;

@@ -115,7 +115,8 @@ impl<'a> Ant<'a> {
             route.edges.push(edge);
             node = &graph[edge.child];
         }
-        (node.needs_work() && node.leases == 0).then_some(route)
+        // A lease above the other workers would keep them from their next jobs.
+        (node.needs_work() && node.leases == 0 && node.traffic == 0).then_some(route)
     }
 
     fn short_route(&self, goal: NodeId, edges: Vec<Edge>) -> Route {

@@ -31,6 +31,8 @@ pub struct Settings {
     pub job_budget: Duration,
     /// How long a lease outlives its last heartbeat.
     pub lease_timeout: Duration,
+    /// Seeds the ants that choose jobs.
+    pub seed: u64,
 }
 
 impl Default for Settings {
@@ -38,6 +40,7 @@ impl Default for Settings {
         Settings {
             job_budget: Duration::from_secs(4),
             lease_timeout: Duration::from_secs(15),
+            seed: 0,
         }
     }
 }
@@ -61,7 +64,8 @@ pub struct Coordinator {
 impl Coordinator {
     /// Opens a data folder, or makes it. Work goes on where the last coordinator left it.
     pub fn open(folder: &Path, settings: Settings) -> Result<Arc<Coordinator>, Error> {
-        let (store, state) = Store::open(folder)?;
+        let (store, mut state) = Store::open(folder)?;
+        state.rng.seed(settings.seed);
         Ok(Arc::new(Coordinator {
             settings,
             store,

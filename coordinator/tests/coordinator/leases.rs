@@ -61,11 +61,11 @@ fn workers_get_different_replies_to_the_best_move() {
         .flat_map(|worker| lease(&server, worker).tasks)
         .collect();
     assert_eq!(tasks.iter().collect::<HashSet<_>>().len(), tasks.len());
-    // A scout may go anywhere, and one may stop at the root and hold up the others.
+    // A scout may go anywhere.
     let below_best = tasks
         .iter()
         .filter(|task| task.position.at(best) == Some(Color::Black));
-    assert!(below_best.count() >= 6, "{tasks:?}");
+    assert!(below_best.count() >= 9, "{tasks:?}");
 }
 
 #[test]
