@@ -116,9 +116,9 @@ pub fn drawn_moves(graph: &Graph, id: NodeId, rng: &mut fastrand::Rng) -> Vec<Ed
     by_rising_key(costs.into_iter().map(arrival).collect())
 }
 
-/// A target's two goals get work in inverse proportion to their costs.
+/// A target's two goals share the work only while their costs are close, since estimates are noisy.
 pub fn is_underdog_due(favourite: &Node, underdog: &Node) -> bool {
-    let share = UNDERDOG_SHARE.max(favourite.remaining / underdog.remaining);
+    let share = UNDERDOG_SHARE.max((favourite.remaining / underdog.remaining).powi(2));
     underdog.traffic == 0 && (underdog.ants as f32) < share * favourite.ants as f32
 }
 

@@ -12,7 +12,6 @@ use tracing::warn;
 const LONGEST_JOB: Duration = Duration::from_secs(3600);
 /// Replaying a larger proof in vain costs more than a small sibling's own search.
 const MAX_HINT_NODES: usize = 4000;
-const MAX_HINT_PROOFS: usize = 8;
 /// The rest of a message is for the findings themselves.
 const MAX_PROOF_BYTES: usize = MAX_MESSAGE_BYTES / 4 * 3;
 
@@ -42,12 +41,7 @@ pub fn search(solver: &mut Solver, job: Job, stop: &AtomicBool) -> Vec<TaskResul
                 .copied()
                 .filter(|&cell| task.position.game().board.contains(cell))
                 .collect(),
-            hint_proofs: hint_proofs
-                .iter()
-                .filter(fits)
-                .take(MAX_HINT_PROOFS)
-                .cloned()
-                .collect(),
+            hint_proofs: latest_and_smallest(hint_proofs.iter().filter(fits)),
             ..Task::new(task.position.clone(), task.winner)
         };
         let ants_before = solver.ants();
@@ -88,6 +82,13 @@ pub fn search(solver: &mut Solver, job: Job, stop: &AtomicBool) -> Vec<TaskResul
         }
     }
     results
+}
+
+/// The search reads in every hint that it is given, for every task, and replays only two.
+fn latest_and_smallest<'a>(mut proofs: impl Iterator<Item = &'a Certificate>) -> Vec<Certificate> {
+    let latest = proofs.next();
+    let smallest = proofs.min_by_key(|proof| proof.nodes().len());
+    latest.into_iter().chain(smallest).cloned().collect()
 }
 
 fn lone_finding(remaining: f32, ants: u64, proof: Option<ProofBytes>) -> Finding {
