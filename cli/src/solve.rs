@@ -16,7 +16,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 const LEAST_MEMORY_MB: u64 = 32;
 const MOST_MEMORY_MB: u64 = 1 << 20;
 /// The program itself, its stacks and its buffers.
-const PROGRAM_MB: usize = 8;
+const PROGRAM_MB: usize = 16;
 
 /// Search in this process for either side's win. Exits 0 if proved, 3 if unknown
 #[derive(clap::Args)]
