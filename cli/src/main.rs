@@ -8,6 +8,7 @@ mod convert;
 mod forbidden;
 mod prove;
 mod report;
+mod shrink;
 mod solve;
 mod verify;
 
@@ -24,6 +25,7 @@ enum Command {
     Verify(verify::Args),
     Forbidden(forbidden::Args),
     Convert(convert::Args),
+    Shrink(shrink::Args),
     Bench(bench::Args),
 }
 
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Forbidden(args) => forbidden::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Shrink(args) => shrink::run(args),
         Command::Bench(args) => bench::run(args),
     };
     result.unwrap_or_else(|error| {

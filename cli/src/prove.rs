@@ -49,7 +49,7 @@ pub struct Args {
     /// Seeds all ants. Jobs are cut by the clock, so runs differ all the same
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Turn parts of the search off: ants, neighbours, threat-space
+    /// Turn parts of the search off: ants, neighbours, threat-space, zones, evaluator
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     without: Vec<Part>,
     #[command(flatten)]

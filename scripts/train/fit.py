@@ -44,7 +44,9 @@ def fit(
     """Learns from `count` samples, taking each batch from one source, drawn by its weight."""
     random = np.random.default_rng(seed)
     weights = np.array([weight for _, weight in sources])
-    optimiser = torch.optim.AdamW(model.parameters(), rate, (0.9, 0.99), weight_decay=0.01, fused=True)
+    optimiser = torch.optim.AdamW(
+        model.parameters(), rate, (0.9, 0.99), weight_decay=0.01, fused=True
+    )
     steps = count // BATCH
     recent: list[Tensor] = []
     reported = time.monotonic()

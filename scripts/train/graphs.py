@@ -35,7 +35,9 @@ KIND_OF_WORTH[[1, 2, 3, 6, 12, 18]] = range(WINDOW_KINDS)
 class Incidence:
     """A matrix of zeros and ones, and its transpose."""
 
-    def __init__(self, columns: NDArray[np.integer], starts: NDArray[np.integer], width: int) -> None:
+    def __init__(
+        self, columns: NDArray[np.integer], starts: NDArray[np.integer], width: int
+    ) -> None:
         values = np.ones(len(columns), dtype=np.float32)
         parts = (values, columns.astype(np.int32), starts.astype(np.int32))
         self.gather = csr_array(parts, shape=(len(starts) - 1, width))
@@ -94,7 +96,9 @@ def build(samples: Samples) -> Graphs:
     y, x = np.divmod(within, side)
     member_starts = np.concatenate([[0], np.cumsum(4 - kinds % 3, dtype=np.int64)])
     return Graphs(
-        patterns=Incidence(np.stack(patterns, 1).ravel(), np.arange(len(cells) + 1) * 8, 2 * PATTERNS),
+        patterns=Incidence(
+            np.stack(patterns, 1).ravel(), np.arange(len(cells) + 1) * 8, 2 * PATTERNS
+        ),
         members=Incidence(number[members], member_starts, len(cells)),
         kinds=Incidence(kinds, np.arange(len(kinds) + 1), WINDOW_KINDS),
         owners=Incidence(

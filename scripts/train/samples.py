@@ -47,9 +47,13 @@ def read_practice(path: Path) -> Samples:
     return np.fromfile(path, dtype=RECORD, count=whole)
 
 
-def read_table(path: Path) -> list[dict[str, str]]:
+def read_table(path: Path, *columns: str) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+        lines = (line.lower() for line in file if line.strip())
+        table = csv.DictReader(lines, delimiter="\t", restval="")
+        if missing := [name for name in columns if name not in (table.fieldnames or [])]:
+            raise ValueError(f"{path} has no tab-separated column named {missing[0]}")
+        return [{name: row[name].strip() for name in columns} for row in table]
 
 
 def parse_moves(text: str) -> list[Cell]:
@@ -103,12 +107,15 @@ def game_samples(game: Game) -> Samples:
 
 def read_games(path: Path, held_out: Path | None) -> list[Game]:
     """The won games without bans, less those that pass through a held-out position."""
-    held = {tuple(parse_moves(row["moves"])) for row in read_table(held_out)} if held_out else set()
+    rows = read_table(held_out, "moves") if held_out else []
+    held = {tuple(parse_moves(row["moves"])) for row in rows}
     lengths = {len(moves) for moves in held}
     games = []
-    for row in read_table(path):
+    for row in read_table(path, "rule", "size", "result", "moves"):
         moves, size = parse_moves(row["moves"]), int(row["size"])
         usable = row["rule"] != "renju" and row["result"] != "draw" and size <= FRAME
         if usable and not any(tuple(moves[:length]) in held for length in lengths):
             games.append(Game(moves, size, COLOURS.index(row["result"])))
+    if not games:
+        raise ValueError(f"{path} has no won game under the freestyle or the standard rule")
     return games

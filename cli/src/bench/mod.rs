@@ -59,7 +59,7 @@ pub struct Args {
     /// With one thread, equal seeds give equal searches
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Turn parts of the search off: ants, neighbours, threat-space
+    /// Turn parts of the search off: ants, neighbours, threat-space, zones, evaluator
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     without: Vec<Part>,
     /// Keep each text certificate in this folder, named after its row's id

@@ -203,6 +203,15 @@ impl<const W: usize> Board<W> {
         fives_of(&self.star(side, cell), cell)
     }
 
+    /// How much a stone on `cell` adds to the windows of `side`, which is also what an enemy stone
+    /// there blocks.
+    pub fn promise(&self, side: Side, cell: Cell) -> u16 {
+        self.star(side, cell)
+            .iter()
+            .map(|pattern| pattern.promise)
+            .sum()
+    }
+
     pub fn all_fives(&self, side: Side) -> Fives {
         let threatened = self.stones(side).cells().flat_map(|stone| {
             (0..DIRECTIONS)

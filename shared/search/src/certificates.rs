@@ -61,12 +61,7 @@ pub fn export(
 
 /// A certificate as a hint. Whatever does not fit the grid or the store is left out.
 pub fn import(store: &Store, frame: &Frame, certificate: &Certificate) -> Plan {
-    let mut import = Import {
-        store,
-        frame,
-        nodes: certificate.nodes(),
-        plans: HashMap::new(),
-    };
+    let mut import = Import::new(store, frame, certificate, MOST_HINT_NODES);
     import.plan(
         Link {
             node: certificate.nodes().len() as u32 - 1,
@@ -76,19 +71,35 @@ pub fn import(store: &Store, frame: &Frame, certificate: &Certificate) -> Plan {
     )
 }
 
-struct Import<'a> {
+pub struct Import<'a> {
+    most_nodes: usize,
     store: &'a Store,
     frame: &'a Frame,
     nodes: &'a [Node],
     plans: HashMap<Link, Plan>,
 }
 
-impl Import<'_> {
-    fn plan(&mut self, link: Link, plies: u16) -> Plan {
+impl<'a> Import<'a> {
+    pub fn new(
+        store: &'a Store,
+        frame: &'a Frame,
+        certificate: &'a Certificate,
+        most_nodes: usize,
+    ) -> Self {
+        Import {
+            most_nodes,
+            store,
+            frame,
+            nodes: certificate.nodes(),
+            plans: HashMap::new(),
+        }
+    }
+
+    pub fn plan(&mut self, link: Link, plies: u16) -> Plan {
         if let Some(&plan) = self.plans.get(&link) {
             return plan;
         }
-        if plies > MOST_PLIES || self.plans.len() > MOST_HINT_NODES {
+        if plies > MOST_PLIES || self.plans.len() > self.most_nodes {
             return Plan::NONE;
         }
         let (node, frame) = (&self.nodes[link.node as usize], self.frame);

@@ -70,6 +70,15 @@ impl Frame {
         })
     }
 
+    /// The length of the smallest bitboard that holds the grid.
+    pub fn words(&self) -> usize {
+        match self.size {
+            size if size < Bits::<4>::SIDE => 4,
+            size if size < Bits::<16>::SIDE => 16,
+            _ => 64,
+        }
+    }
+
     pub fn cell(&self, point: Point) -> Option<Cell> {
         let within = |at: i32, first: i32| {
             usize::try_from(at.checked_sub(first)?)

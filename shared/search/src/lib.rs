@@ -14,6 +14,7 @@ mod lessons;
 mod options;
 mod pattern;
 mod prover;
+mod shrink;
 mod solver;
 mod store;
 mod table;
@@ -31,5 +32,6 @@ mod zone;
 
 pub use frame::supports;
 pub use options::{MIN_MEMORY_MB, Options, Part, UnknownPart};
+pub use shrink::shrink;
 pub use solver::Solver;
 pub use task::{Finding, Limits, Outcome, Progress, Task, Unsolved, Unsupported};

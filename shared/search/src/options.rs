@@ -43,12 +43,19 @@ pub enum Part {
     Neighbours,
     /// The search for threat sequences. Without it the ants find them.
     ThreatSpace,
+    /// The pass and its zone above the threat sequences. Without them every reply is answered there.
+    /// The unbounded board keeps them.
+    Zones,
+    /// The learned network. Without it moves are ranked by the threats that they make and block.
+    Evaluator,
 }
 
-const NAMES: [(Part, &str); 3] = [
+const NAMES: [(Part, &str); 5] = [
     (Part::Ants, "ants"),
     (Part::Neighbours, "neighbours"),
     (Part::ThreatSpace, "threat-space"),
+    (Part::Zones, "zones"),
+    (Part::Evaluator, "evaluator"),
 ];
 
 #[derive(Debug, thiserror::Error)]

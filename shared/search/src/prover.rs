@@ -139,6 +139,15 @@ impl<const W: usize> Prover<W> {
         Proof::by(|zone| self.win_by(store, plan, gains, zone))
     }
 
+    /// The same, but answers that are no longer needed stay, so that a plan that holds comes back
+    /// as it was.
+    pub fn play_faithfully(&mut self, store: &Store, plan: Plan) -> Option<Proof<W>> {
+        self.exchanges += 1;
+        let proof = self.play(store, plan, &[]);
+        self.exchanges -= 1;
+        proof
+    }
+
     /// Seeks a threat sequence that starts on one of `first`, and strikes out the starts that fail.
     /// Neither side can make five.
     pub fn search(&mut self, store: &Store, first: &mut Bits<W>) -> Option<Proof<W>> {

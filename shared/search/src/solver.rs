@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use five_game::Position;
 use five_proof::Certificate;
 
-use crate::bits::Bits;
 use crate::certificates;
 use crate::colony::GIVEN_UP;
 use crate::engine::{AnyEngine, End, Engine, Stretch};
@@ -76,24 +75,21 @@ impl Solver {
     }
 
     fn engine(&mut self, frame: &Frame) -> &mut dyn AnyEngine {
-        type Maker = fn(&Options, bool) -> Box<dyn AnyEngine>;
-        let (words, make): (usize, Maker) = match frame.size {
-            size if size < Bits::<4>::SIDE => (4, |options, learning| {
-                Box::new(Engine::<4>::new(options, learning))
-            }),
-            size if size < Bits::<16>::SIDE => (16, |options, learning| {
-                Box::new(Engine::<16>::new(options, learning))
-            }),
-            _ => (64, |options, learning| {
-                Box::new(Engine::<64>::new(options, learning))
-            }),
-        };
+        let words = frame.words();
         if self.engine.as_ref().is_some_and(|&(held, _)| held != words) {
             self.earlier = self.counts();
             self.engine = None;
         }
         self.engine
-            .get_or_insert_with(|| (words, make(&self.options, self.learning)))
+            .get_or_insert_with(|| {
+                let (options, learning) = (&self.options, self.learning);
+                let engine: Box<dyn AnyEngine> = match words {
+                    4 => Box::new(Engine::<4>::new(options, learning)),
+                    16 => Box::new(Engine::<16>::new(options, learning)),
+                    _ => Box::new(Engine::<64>::new(options, learning)),
+                };
+                (words, engine)
+            })
             .1
             .as_mut()
     }

@@ -95,9 +95,10 @@ impl ThreatSearch {
             danger,
         };
         for gain in (board.cover(Attacker)[if threes { 1 } else { 2 }] & board.playable()).cells() {
-            if let Some(threat) = self.threat(board, gain, None) {
+            if let Some(mut threat) = self.threat(board, gain, None) {
                 stage.available.insert(gain);
                 if first.contains(gain) {
+                    threat.order = threat.order.saturating_add(board.promise(Defender, gain));
                     insert_in_order(&mut openers, threat);
                 }
             }

@@ -127,6 +127,7 @@ impl<const W: usize> Walker<W> {
         };
         match threats {
             Fives::One(block) if block != plan.play => None,
+            _ if t(46, 1.0) > 1.0 => self.prover.play_faithfully(store, plan),
             _ => self.prover.play(store, plan, &[]),
         }
     }

@@ -71,7 +71,13 @@ impl Chooser {
                 0 => unvisited + edge.prior.ln(),
                 ants => (edge.cost.exp() + t(13, 1.0) * ants as f32).ln(),
             };
-            hardness + curiosity * edge.prior / (1 + edge.ants) as f32
+            // A four mostly repeats this whole node, which is cheap once the other replies are proved.
+            let delay = if node.defence.fours.contains(edge.cell) {
+                t(45, 1.0)
+            } else {
+                0.0
+            };
+            hardness - delay + curiosity * edge.prior / (1 + edge.ants) as f32
                 - f32::from(edge.busy) * t(14, 3.0)
         });
         reply.or(pass.is_open().then_some(pass))

@@ -121,6 +121,9 @@ impl<const W: usize> Walker<W> {
             }
             node.defence.pass.cost = GIVEN_UP;
         }
+        if !self.zones && !self.needs_pass() {
+            node.defence.pass.cost = GIVEN_UP;
+        }
         let replies = board.playable() - mirrored;
         if replies.is_empty() {
             return;
@@ -130,6 +133,7 @@ impl<const W: usize> Walker<W> {
         push_best(node, &mut self.evaluator.moves, t(35, 0.85));
         node.defence.waiting = replies - node.edges().iter().map(|edge| edge.cell).collect();
         refill(node);
+        node.defence.fours = self.prover.board.cover(Defender)[2];
     }
 
     fn next_reply(

@@ -18,7 +18,7 @@ use self::choice::Chooser;
 pub use self::choice::reply_ants;
 pub use self::node::{Edge, GIVEN_UP, HOPELESS, Hints, Node, Status};
 use crate::board::{Board, Fives, Side};
-use crate::evaluator::Evaluator;
+use crate::evaluator::{Evaluator, plain};
 use crate::lessons::Lessons;
 use crate::options::{Options, Part};
 use crate::prover::{MOST_PLIES, Prover};
@@ -42,6 +42,8 @@ pub struct Walker<const W: usize> {
     evaluator: Evaluator<W>,
     chooser: Chooser,
     threat_space: bool,
+    zones: bool,
+    learned: bool,
 }
 
 /// One band is at most this share of the ants that took its edge before.
@@ -56,6 +58,8 @@ impl<const W: usize> Walker<W> {
             evaluator: Evaluator::new(),
             chooser: Chooser::new(seed, options.uses(Part::Ants)),
             threat_space: options.uses(Part::ThreatSpace),
+            zones: options.uses(Part::Zones),
+            learned: options.uses(Part::Evaluator),
         }
     }
 
@@ -135,7 +139,11 @@ impl<const W: usize> Walker<W> {
 
     /// Asks the evaluator, and leaves its moves with priors for logits. Mirror images are merged.
     fn evaluate(&mut self, mover: Side) -> f32 {
-        let guess = self.evaluator.evaluate(&self.prover.board, mover);
+        let guess = if self.learned {
+            self.evaluator.evaluate(&self.prover.board, mover)
+        } else {
+            plain::evaluate(&self.prover.board, mover, &mut self.evaluator.moves)
+        };
         let mirrored = self.prover.board.mirrored();
         let board = &self.prover.board;
         self.evaluator

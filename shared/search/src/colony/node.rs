@@ -97,7 +97,9 @@ pub struct Defence<const W: usize> {
     pub pass: Edge,
     /// Open replies for which there is no room among the edges yet.
     pub waiting: Bits<W>,
-    /// The share of the prior that the proved and visited replies have.
+    /// Where the defender makes a four.
+    pub fours: Bits<W>,
+    /// The share of the prior that the proved replies have.
     pub proved_prior: f32,
     pub answered: Answers,
     pub neighbours: [Neighbour<W>; 4],

@@ -2,6 +2,7 @@
 //! guesses what a proof will cost. docs/evaluator.md describes it and its training.
 
 mod kernels;
+pub mod plain;
 #[cfg(test)]
 mod tests;
 mod weights;
