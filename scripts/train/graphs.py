@@ -68,7 +68,7 @@ def build(samples: Samples) -> Graphs:
     window_cells, window_kinds = [], []
     for step in steps:
         length = len(board) - REACH * step
-        total = np.sum([worth[k * step : k * step + length] for k in range(5)], 0, dtype=np.uint8)
+        total = np.add.reduce([worth[k * step : k * step + length] for k in range(5)], 0, np.uint8)
         first = np.flatnonzero((total > 0) & (total <= 18))
         first = first[KIND_OF_WORTH[total[first]] >= 0]
         window_cells.append(first[:, None] + step * np.arange(5))

@@ -1,4 +1,4 @@
-"""Training samples: the records that the `practise` example writes, and the same from game files."""
+"""Training samples: the records that `practise` writes, and the same from game files."""
 
 import csv
 import re

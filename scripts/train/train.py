@@ -1,4 +1,4 @@
-"""Trains the evaluator: first on recorded games, then on the solver's own results, round after round.
+"""Trains the evaluator on recorded games, then on the solver's own results, round after round.
 
 Each round builds the search with the last round's weights, lets it practise, and fits the network
 to the latest samples. A stopped run goes on from its last finished round.
