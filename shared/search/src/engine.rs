@@ -23,6 +23,9 @@ use crate::task::{Finding, Progress, Task, Unsolved};
 
 /// Enough for `MOST_PLIES` on the largest grid. Only the pages in use count as memory.
 const STACK_BYTES: usize = 32 << 20;
+/// A thread's buffers and the stack that it really uses, on the largest grid.
+const THREAD_BYTES: usize = 1 << 20;
+const MOST_PROVER_BYTES: usize = 4 << 20;
 const WATCH_PERIOD: Duration = Duration::from_millis(20);
 /// The ants that a thread sends before it looks at the limits and the store again.
 const LARGEST_BAND: u64 = 512;
@@ -72,16 +75,24 @@ struct Root {
 
 impl<const W: usize> Engine<W> {
     pub fn new(options: &Options, learning: bool) -> Self {
-        let bytes = options.memory_mb.max(MIN_MEMORY_MB).saturating_mul(1 << 20);
-        let threads = options.threads.max(1);
-        let memory_each = (bytes / 16 / threads).min(4 << 20);
+        let mut bytes = options.memory_mb.max(MIN_MEMORY_MB).saturating_mul(1 << 20);
+        // The option is a cap and no demand, and a failed allocation would end the process.
+        while bytes > MIN_MEMORY_MB << 20
+            && std::hint::black_box(&mut Vec::<u8>::new())
+                .try_reserve_exact(bytes)
+                .is_err()
+        {
+            bytes /= 2;
+        }
+        let threads = options.threads.clamp(1, bytes / 4 / THREAD_BYTES);
+        let memory_each = (bytes / 16 / threads).min(MOST_PROVER_BYTES);
         let walker = |thread: usize| {
             let seed = options.seed.wrapping_mul(1024).wrapping_add(thread as u64);
             let mut walker = Walker::new(Board::new(5, false), options, memory_each, seed);
             walker.lessons = learning.then(Lessons::default);
             walker
         };
-        let shared = bytes - memory_each * threads;
+        let shared = bytes - (memory_each + THREAD_BYTES) * threads;
         Engine {
             nest: Nest {
                 table: Table::new(shared / 3 * 2),

@@ -8,6 +8,7 @@ pub const MIN_MEMORY_MB: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// At most one for each 4 MB of memory.
     pub threads: usize,
     /// The cap on the solver's tables.
     pub memory_mb: usize,

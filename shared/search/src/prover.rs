@@ -341,7 +341,7 @@ impl<const W: usize> Prover<W> {
         gains: &[Cell],
         zone: &mut Zone<W>,
     ) -> Option<Held> {
-        let key = self.key() ^ mix(!hint.id());
+        let key = self.key() ^ mix(1 << 32 | hint.id());
         let slot = (((key >> 32) * self.memory.len() as u64) >> 32) as usize;
         if let Remembered { key: known, proof } = &self.memory[slot]
             && *known == key

@@ -70,7 +70,8 @@ pub enum Outcome {
 }
 
 /// One position of an unfinished search. If its children are listed, they are all of the winner's
-/// candidate moves, or the loser's pass and all his replies that are proved or open.
+/// candidate moves, or the loser's pass and his replies that are proved or open. Of mirror images
+/// only one is listed, against a four only the block, and at a node given up perhaps no reply.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub parent: Option<u32>,

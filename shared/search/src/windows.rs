@@ -131,6 +131,8 @@ mod avx2 {
     struct Wide<const W: usize>(Bits<W>);
 
     impl<const W: usize> Wide<W> {
+        const REGISTERS: usize = W / 4;
+
         /// Zero beyond both ends.
         #[inline(always)]
         fn get(&self, at: usize) -> __m256i {
@@ -150,7 +152,7 @@ mod avx2 {
 
                 #[inline(always)]
                 fn $method(mut self, other: Self) -> Self {
-                    for at in 0..W / 4 {
+                    for at in 0..Self::REGISTERS {
                         self.set(at, unsafe { $instruction(self.get(at), other.get(at)) });
                     }
                     self
@@ -191,7 +193,7 @@ mod avx2 {
             let (columns, rows) = [(by, 0), (0, by), (by, by), (-by, by)][line];
             let bytes = rows * Bits::<W>::SIDE as i32 / 8;
             let mut slid = self;
-            for at in 0..W / 4 {
+            for at in 0..Self::REGISTERS {
                 let first = at.wrapping_add_signed(bytes.div_euclid(32) as isize);
                 let rows = straddle(
                     self.get(first),

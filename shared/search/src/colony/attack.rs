@@ -12,6 +12,9 @@ use crate::prover::{Fuel, Proof};
 use crate::store::{Plan, Store};
 use crate::tune::*;
 
+/// A replay cannot be interrupted, so it is kept to a fraction of a second.
+const LARGEST_REPLAY: f32 = 500_000.0;
+
 enum Next<const W: usize> {
     Home(Status<W>),
     Along(Edge, Plan),
@@ -93,7 +96,10 @@ impl<const W: usize> Walker<W> {
         }
         // A sure but large proof becomes worth replaying once the search has cost as much.
         let safe = node.hints.safe;
-        if safe.is_some() && (store.size(safe.then) as f32) < node.ants as f32 * t(20, 200.0) {
+        if safe.is_some()
+            && (store.size(safe.then) as f32)
+                < (node.ants as f32 * t(20, 200.0)).min(LARGEST_REPLAY)
+        {
             node.hints.safe = Plan::NONE;
             return Next::Replay(safe);
         }
@@ -126,8 +132,8 @@ impl<const W: usize> Walker<W> {
             },
         };
         match threats {
+            Fives::Two(..) => None,
             Fives::One(block) if block != plan.play => None,
-            _ if t(46, 1.0) > 1.0 => self.prover.play_faithfully(store, plan),
             _ => self.prover.play(store, plan, &[]),
         }
     }
@@ -199,7 +205,7 @@ impl<const W: usize> Walker<W> {
                 return proof;
             }
         }
-        self.refuel(t(27, 100.0));
+        self.refuel(t(27, 130.0));
         if let Some(proof) = self.prover.search(store, &mut first) {
             return Some(proof);
         }
@@ -231,7 +237,7 @@ impl<const W: usize> Walker<W> {
     fn refuel(&mut self, threats: f32) {
         let threats = if self.threat_space { threats as i32 } else { 0 };
         self.prover.fuel = Fuel {
-            visits: t(26, 3000.0) as i32,
+            visits: t(26, 4500.0) as i32,
             threats,
         };
     }
@@ -278,7 +284,7 @@ impl<const W: usize> Walker<W> {
                 .find(|(plan, _)| plan.play == *cell)
                 .map_or(0.0, |&(_, bonus)| bonus);
         }
-        push_best(node, moves, t(34, 0.8));
+        push_best(node, moves, t(34, 0.95));
         node.cost = if moves.is_empty() {
             GIVEN_UP
         } else {

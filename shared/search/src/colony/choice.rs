@@ -44,7 +44,7 @@ impl Chooser {
 
     /// The attacker's move: the cheapest, with a bonus for a good prior that few ants have tested.
     pub fn attack<const W: usize>(&mut self, node: &Node<W>) -> Option<Edge> {
-        let curiosity = t(6, 6.0) * (node.ants as f32).powf(t(7, 0.5));
+        let curiosity = t(6, 7.5) * (node.ants as f32).powf(t(7, 0.5));
         let unvisited = node.cost + t(8, 0.35);
         self.draw(node.edges(), |edge| {
             let cost = if edge.ants == 0 { unvisited } else { edge.cost };
@@ -63,7 +63,7 @@ impl Chooser {
         if pass_is_due {
             return Some(pass);
         }
-        let curiosity = t(12, 3.0) * (node.ants as f32).sqrt();
+        let curiosity = t(12, 4.0) * (node.ants as f32).sqrt();
         let unvisited = unvisited_replies_cost(node);
         let reply = self.draw(node.edges(), |edge| {
             // Counting the ants spent keeps the colony on one reply until it is proved.
@@ -87,7 +87,7 @@ impl Chooser {
 /// Lays the trail of `ants` that came back along `edge`, and lets the others evaporate.
 pub fn lay_trail<const W: usize>(node: &mut Node<W>, cell: crate::bits::Cell, ants: u32) {
     // The longer a node has been searched, the longer its memory.
-    let kept = (node.ants as f32 / (node.ants + ants) as f32).powf(t(15, 1.0));
+    let kept = (node.ants as f32 / (node.ants + ants) as f32).powf(t(15, 0.8));
     for edge in node.edges_mut() {
         edge.trail = edge.trail * kept + if edge.cell == cell { ants as f32 } else { 0.0 };
     }
@@ -102,7 +102,7 @@ pub fn attack_cost<const W: usize>(node: &Node<W>) -> f32 {
     let own_weight = if node.forced {
         1e-6
     } else {
-        t(16, 3.0) / (node.ants as f32).powf(t(15, 1.0))
+        t(16, 2.3) / (node.ants as f32).powf(t(15, 0.8))
     };
     let (mut total, mut weight) = (node.guess * own_weight, own_weight);
     for edge in node.edges() {
@@ -157,7 +157,7 @@ pub fn defence_cost<const W: usize>(node: &Node<W>) -> f32 {
     let pass = node.defence.pass;
     // No reply is easier than the pass.
     let floor = if pass.is_open() && pass.ants > 0 {
-        (pass.cost + t(18, 2.5)).min(HOPELESS)
+        (pass.cost + t(18, 3.0)).min(HOPELESS)
     } else {
         0.0
     };

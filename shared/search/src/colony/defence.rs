@@ -144,7 +144,11 @@ impl<const W: usize> Walker<W> {
         if node.proved || node.cost == GIVEN_UP {
             return Err(node.status());
         }
-        let edge = self.chooser.defend(node).ok_or(Status::Open(GIVEN_UP))?;
+        let Some(edge) = self.chooser.defend(node) else {
+            // The store was full when the last reply was proved.
+            self.settle(store, node);
+            return Err(node.status());
+        };
         if let Some(edge) = node.edge_mut(edge.cell) {
             edge.busy = edge.busy.saturating_add(1);
         }
@@ -201,6 +205,11 @@ impl<const W: usize> Walker<W> {
             }
         }
 
+        self.settle(store, node);
+    }
+
+    /// Proves the node if nothing is left open, and else renews its cost.
+    fn settle(&self, store: &Store, node: &mut Node<W>) {
         let pass = node.defence.pass;
         if node.cost == GIVEN_UP || (pass.cost == GIVEN_UP && self.needs_pass()) {
             node.cost = GIVEN_UP;

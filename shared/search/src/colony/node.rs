@@ -177,12 +177,17 @@ impl<const W: usize> Node<W> {
 
 impl<const W: usize> Entry for Node<W> {
     fn worth(&self) -> u32 {
-        // A proved node has told its parent, and serves only transpositions.
         if self.proved {
-            self.ants / 4
-        } else {
-            self.ants
+            // It has told its parent, and serves only transpositions.
+            return self.ants / 4;
         }
+        let is_awaited = self.cost != GIVEN_UP
+            && self
+                .edges()
+                .iter()
+                .chain([&self.defence.pass])
+                .any(|edge| edge.busy > 0);
+        if is_awaited { u32::MAX } else { self.ants }
     }
 }
 
