@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from samples import COLOURS, Cell, Game
 
-SHARE_OF_OPENINGS = 0.7
+SHARE_OF_OPENINGS = 0.6
 # Games seldom have them, and a proof needs them all.
 SHARE_OF_RIM_REPLIES = 0.06
 MOST_STONES = 50
@@ -25,7 +25,7 @@ def opening(dice: random.Random) -> str:
         return x, y
 
     moves = [near((size // 2, size // 2), dice.choice([0, 0, 1, 1, 2]))]
-    length = dice.choice([2, 2, 2, 3, 3, 4, 4, 5, 6])
+    length = dice.choice([2, 2, 2, 2, 3, 3, 4, 4, 5, 6])
     while len(moves) < length:
         distances = [1, 1, 2, 2, 2, 3, 4, size] if len(moves) % 2 else [1, 1, 2]
         move = near(dice.choice(moves[::2]), dice.choice(distances))
@@ -37,7 +37,7 @@ def opening(dice: random.Random) -> str:
 
 
 def middle_game(dice: random.Random, game: Game) -> str:
-    plies_left = dice.randint(14, 40)
+    plies_left = dice.randint(20, 44)
     return line(game.size, game.winner, game.moves[: max(len(game.moves) - plies_left, 4)])
 
 

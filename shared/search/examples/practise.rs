@@ -13,7 +13,8 @@ use std::time::{Duration, Instant};
 use five_game::{Game, Position, Rule};
 use five_search::{Finding, Options, Outcome, Solver, Task};
 
-const TIME_A_MOVE: Duration = Duration::from_millis(25);
+/// Each game draws one. Short games give variety, and long ones the true cost of hard positions.
+const MILLISECONDS_A_MOVE: [u64; 6] = [20, 20, 20, 20, 60, 200];
 const MOST_MOVES: usize = 14;
 /// A game that looks this dear after `PATIENCE` moves is not going to be won.
 const HOPELESS_ANTS: f32 = 300_000.0;
@@ -48,7 +49,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             ..Options::default()
         });
         let task = Task {
-            time: Some(TIME_A_MOVE),
+            time: random
+                .choice(MILLISECONDS_A_MOVE)
+                .map(Duration::from_millis),
             ..Task::new(position, winner.parse()?)
         };
         won += u32::from(play(&mut solver, &task, 0, &mut random)?.is_some());
@@ -102,7 +105,7 @@ fn play(
         return Ok(Some(unproved));
     }
     let longer = Task {
-        time: Some(3 * TIME_A_MOVE),
+        time: task.time.map(|time| 3 * time),
         ..task.clone()
     };
     let proved = matches!(

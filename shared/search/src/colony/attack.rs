@@ -98,7 +98,7 @@ impl<const W: usize> Walker<W> {
         let safe = node.hints.safe;
         if safe.is_some()
             && (store.size(safe.then) as f32)
-                < (node.ants as f32 * t(20, 200.0)).min(LARGEST_REPLAY)
+                < (node.ants as f32 * t(20, 120.0)).min(LARGEST_REPLAY)
         {
             node.hints.safe = Plan::NONE;
             return Next::Replay(safe);
@@ -229,7 +229,7 @@ impl<const W: usize> Walker<W> {
         replay_up_to(
             self,
             node,
-            (affordable * t(43, 100.0)).min(t(30, 20000.0)),
+            (affordable * t(43, 60.0)).min(t(30, 20000.0)),
             (affordable * t(29, 30.0)).min(t(44, 3000.0)),
         )
     }

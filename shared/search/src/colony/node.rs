@@ -200,7 +200,7 @@ pub enum Status<const W: usize> {
 
 /// The visits of a check that take as long as one ant.
 pub fn visits_per_ant() -> f32 {
-    t(4, 200.0)
+    t(4, 120.0)
 }
 
 impl<const W: usize> Status<W> {
