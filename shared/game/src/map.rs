@@ -17,6 +17,7 @@ impl Map {
     pub const IDENTITY: Map = Map::new(0, 0, 0);
 
     /// Only the low three bits of `symmetry` count.
+    #[inline]
     pub const fn new(symmetry: u8, dx: i32, dy: i32) -> Map {
         Map {
             symmetry: symmetry & 7,
@@ -65,6 +66,7 @@ impl Map {
         )
     }
 
+    #[inline]
     pub const fn inverse(self) -> Map {
         let turn = Map::new(self.through_swap(self.symmetry), 0, 0);
         turn.after(Map::new(0, self.dx.wrapping_neg(), self.dy.wrapping_neg()))

@@ -39,6 +39,7 @@ impl Point {
 }
 
 impl Ord for Point {
+    #[inline]
     fn cmp(&self, other: &Point) -> Ordering {
         (self.y, self.x).cmp(&(other.y, other.x))
     }

@@ -148,14 +148,20 @@ impl Certificate {
     }
 
     /// The link for a reply that is listed `at` a node, both seen from outside that node's map.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn listed(&self, at: Link, reply: Point) -> Option<Link> {
         let replies = &self.node(at).replies;
-        let cell = at.map.inverse().apply(reply);
-        let index = replies
-            .binary_search_by_key(&cell, |&(cell, _)| cell)
-            .ok()?;
-        Some(replies[index].1.under(at.map))
+        if at.map == Map::IDENTITY {
+            return replies
+                .iter()
+                .find(|&&(cell, _)| cell == reply)
+                .map(|&(_, link)| link);
+        }
+        let own_reply = at.map.inverse().apply(reply);
+        replies
+            .iter()
+            .find(|&&(cell, _)| cell == own_reply)
+            .map(|&(_, link)| link.under(at.map))
     }
 
     pub(crate) fn into_nodes(self) -> Vec<Node> {

@@ -12,13 +12,13 @@ use super::scan::{self, DIRECTIONS, Padded, Spread};
 /// with a stone in it meets them, and the corner cell stands for all far cells.
 const MARGIN: i32 = 5;
 
-/// What matters in a position with the loser to move.
-pub(super) struct Survey<R, const N: usize> {
-    pub winner_fives: Plane<R, N>,
-    /// The zone of the claim that the loser cannot make five now.
-    pub windows: Levels<R, N>,
-    /// False when the loser surely cannot make five.
-    pub loser_has_four: bool,
+/// The fives on offer in a position with the loser to move.
+pub(super) enum Threat {
+    None,
+    LoserFive(Point),
+    WinnerFour(Point),
+    /// The loser cannot block both.
+    WinnerDoubleFour(Point, Point),
 }
 
 pub(super) struct Grid<R, const N: usize> {
@@ -31,6 +31,8 @@ pub(super) struct Grid<R, const N: usize> {
     loser_stones: Padded<R, N>,
     /// The board's cells without the winner's stones.
     open: Padded<R, N>,
+    /// As of the last survey, the zone of the claim that the loser cannot make five at once.
+    pub windows: Levels<R, N>,
     spread: Box<Spread<R, N>>,
     #[cfg(target_arch = "x86_64")]
     has_avx2: bool,
@@ -52,6 +54,7 @@ impl<R: Row, const N: usize> Grid<R, N> {
             winner_stones: Padded::new(Plane::EMPTY),
             loser_stones: Padded::new(Plane::EMPTY),
             open: Padded::new(board),
+            windows: Levels::TOP,
             spread: Spread::new(),
             #[cfg(target_arch = "x86_64")]
             has_avx2: is_x86_feature_detected!("avx2"),
@@ -162,11 +165,13 @@ impl<R: Row, const N: usize> Grid<R, N> {
     }
 
     /// The empty cells on which `color` would make five.
+    #[inline(never)]
     pub fn five_points(&self, color: Color) -> Plane<R, N> {
         self.five_points_inlined(color)
     }
 
-    pub fn survey(&mut self) -> Survey<R, N> {
+    /// Looks for fives, and brings `windows` up to date.
+    pub fn survey(&mut self) -> Threat {
         #[cfg(target_arch = "x86_64")]
         if self.has_avx2 {
             // SAFETY: the processor was asked, and has AVX2.
@@ -178,28 +183,32 @@ impl<R: Row, const N: usize> Grid<R, N> {
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
-    fn survey_avx2(&mut self) -> Survey<R, N> {
+    fn survey_avx2(&mut self) -> Threat {
         self.survey_inlined()
     }
 
     #[inline(never)]
-    fn survey_portable(&mut self) -> Survey<R, N> {
+    fn survey_portable(&mut self) -> Threat {
         self.survey_inlined()
     }
 
     #[inline(always)]
-    fn survey_inlined(&mut self) -> Survey<R, N> {
-        let mut windows = Levels::TOP;
-        let loser_has_four = scan::windows(
+    fn survey_inlined(&mut self) -> Threat {
+        let winner_fives = self.five_points_inlined(self.winner);
+        if scan::windows(
             &self.open,
             &self.loser_stones,
             &mut self.spread,
-            &mut windows,
-        );
-        Survey {
-            winner_fives: self.five_points_inlined(self.winner),
-            windows,
-            loser_has_four,
+            &mut self.windows,
+        ) && let Some(five) = self.five_points(self.winner.opponent()).cells().next()
+        {
+            return Threat::LoserFive(five);
+        }
+        let mut fives = winner_fives.cells();
+        match (fives.next(), fives.next()) {
+            (Some(first), Some(second)) => Threat::WinnerDoubleFour(first, second),
+            (Some(five), None) => Threat::WinnerFour(five),
+            (None, _) => Threat::None,
         }
     }
 

@@ -39,6 +39,7 @@ impl<R: Row, const N: usize> Levels<R, N> {
     }
 
     /// Takes the lower level on each cell.
+    #[inline(always)]
     pub fn join(&mut self, other: &Self) {
         for (plane, &other) in self.planes.iter_mut().zip(&other.planes) {
             *plane |= other;

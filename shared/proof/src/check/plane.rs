@@ -88,28 +88,33 @@ impl<R: Row, const N: usize> Plane<R, N> {
     }
 
     /// The cells in row order.
-    #[inline]
+    #[inline(always)]
     pub fn cells(&self) -> impl Iterator<Item = Point> {
         let mut rows = R::ZERO;
-        for (y, &row) in self.0.iter().enumerate() {
+        for y in 0..N {
             rows = rows
-                | if row == R::ZERO {
+                | if self.0[y] == R::ZERO {
                     R::ZERO
                 } else {
                     R::ONE << y as u32
                 };
         }
-        bits(rows).flat_map(|y| bits(self.0[y as usize % N]).map(move |x| Point::new(x, y)))
+        let (mut y, mut row) = (0, R::ZERO);
+        std::iter::from_fn(move || {
+            if row == R::ZERO {
+                y = take_lowest_bit(&mut rows)?;
+                row = self.0[y as usize % N];
+            }
+            Some(Point::new(take_lowest_bit(&mut row)?, y))
+        })
     }
 }
 
-#[inline]
-fn bits<R: Row>(mut row: R) -> impl Iterator<Item = i32> {
-    std::iter::from_fn(move || {
-        let bit = (row != R::ZERO).then(|| row.lowest_bit())?;
-        row = row & !(R::ONE << bit);
-        Some(bit as i32)
-    })
+#[inline(always)]
+fn take_lowest_bit<R: Row>(row: &mut R) -> Option<i32> {
+    let bit = (*row != R::ZERO).then(|| row.lowest_bit())?;
+    *row = *row & !(R::ONE << bit);
+    Some(bit as i32)
 }
 
 impl<R: Row, const N: usize> FromIterator<Point> for Plane<R, N> {
@@ -120,32 +125,45 @@ impl<R: Row, const N: usize> FromIterator<Point> for Plane<R, N> {
     }
 }
 
-impl<R: Row, const N: usize> BitOr for Plane<R, N> {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Plane(std::array::from_fn(|y| self.0[y] | other.0[y]))
+impl<R: Row, const N: usize> BitOrAssign for Plane<R, N> {
+    #[inline(always)]
+    fn bitor_assign(&mut self, other: Self) {
+        for y in 0..N {
+            self.0[y] = self.0[y] | other.0[y];
+        }
     }
 }
 
-impl<R: Row, const N: usize> BitOrAssign for Plane<R, N> {
-    fn bitor_assign(&mut self, other: Self) {
-        *self = *self | other;
+impl<R: Row, const N: usize> BitOr for Plane<R, N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(mut self, other: Self) -> Self {
+        self |= other;
+        self
     }
 }
 
 impl<R: Row, const N: usize> BitAnd for Plane<R, N> {
     type Output = Self;
 
-    fn bitand(self, other: Self) -> Self {
-        Plane(std::array::from_fn(|y| self.0[y] & other.0[y]))
+    #[inline(always)]
+    fn bitand(mut self, other: Self) -> Self {
+        for y in 0..N {
+            self.0[y] = self.0[y] & other.0[y];
+        }
+        self
     }
 }
 
 impl<R: Row, const N: usize> Not for Plane<R, N> {
     type Output = Self;
 
-    fn not(self) -> Self {
-        Plane(self.0.map(|row| !row))
+    #[inline(always)]
+    fn not(mut self) -> Self {
+        for y in 0..N {
+            self.0[y] = !self.0[y];
+        }
+        self
     }
 }

@@ -6,7 +6,7 @@
 
 use five_game::{Legality, Point, Rule};
 
-use super::grid::Grid;
+use super::grid::{Grid, Threat};
 use super::levels::Levels;
 use super::memo::Entry;
 use super::plane::{Plane, Row};
@@ -21,7 +21,7 @@ pub(super) const MAX_DEPTH: usize = 26 * 26;
 const MAX_SHIFT: u32 = 1 << 29;
 
 /// A position expected to take fewer visits is walked again rather than looked up.
-const MEMO_THRESHOLD: u32 = 32;
+const MEMO_THRESHOLD: u32 = 16;
 
 const STEPS_BETWEEN_POLLS: u64 = 1024;
 
@@ -110,10 +110,12 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
         self.node(at).other.map(|link| link.under(at.map))
     }
 
+    #[inline(always)]
     fn listed(&self, at: Link, reply: Point) -> Option<Link> {
         self.certificate.listed(at, reply)
     }
 
+    #[inline(always)]
     fn count_visit(&mut self) -> Walk {
         self.visits += 1;
         if self.visits.is_multiple_of(STEPS_BETWEEN_POLLS) {
@@ -127,6 +129,7 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
     }
 
     /// The winner, who cannot make five, follows a link.
+    #[inline(always)]
     fn winner_moves(&mut self, mut link: Option<Link>, zone: &mut Levels<R, N>) -> Walk {
         loop {
             let Some(at) = link else {
@@ -159,6 +162,7 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
     }
 
     /// The winner plays an empty cell, and the loser then moves `at` a node.
+    #[inline(always)]
     fn winner_plays(&mut self, cell: Point, at: Link, zone: &mut Levels<R, N>) -> Walk {
         match self.grid.legality(self.grid.winner, cell) {
             Legality::Legal => {}
@@ -177,28 +181,22 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
         if self.grid.stone_count > self.certificate.position().stone_count() + MAX_DEPTH {
             return halt(Halt::Undecided("a line of play is too long"));
         }
-        let survey = self.grid.survey();
-        if survey.loser_has_four
-            && let Some(five) = self
-                .grid
-                .five_points(self.grid.winner.opponent())
-                .cells()
-                .next()
-        {
-            return reject("the loser makes five", &[Some(five)]);
+        match self.grid.survey() {
+            Threat::None => self.recall_or_branch(at, zone),
+            Threat::LoserFive(five) => reject("the loser makes five", &[Some(five)]),
+            // Every reply but the block loses to the five at once.
+            Threat::WinnerFour(five) => {
+                zone.join(&self.grid.windows);
+                zone.mark(five);
+                self.loser_plays(five, at, false, zone)
+            }
+            Threat::WinnerDoubleFour(first, second) => {
+                zone.join(&self.grid.windows);
+                zone.mark(first);
+                zone.mark(second);
+                Ok(())
+            }
         }
-        let mut fives = survey.winner_fives.cells();
-        let Some(five) = fives.next() else {
-            return self.recall_or_branch(at, &survey.windows, zone);
-        };
-        // Every reply but a block loses to the five at once.
-        zone.join(&survey.windows);
-        match fives.next() {
-            Some(second) => zone.mark(second),
-            None => self.loser_plays(five, at, false, zone)?,
-        }
-        zone.mark(five);
-        Ok(())
     }
 
     /// The loser plays an empty cell, after which the winner has no five. `has_passed` tells that
@@ -227,6 +225,7 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
         walk.map_err(after(Some(reply)))
     }
 
+    #[inline(never)]
     fn answer_unlisted(&mut self, at: Link, has_passed: bool, zone: &mut Levels<R, N>) -> Walk {
         let loser = self.grid.winner.opponent();
         if let Some(threat) = self.grid.five_points(loser).cells().next() {
@@ -238,23 +237,20 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
         }
         if !has_passed {
             // With extra stones the reply must still make no four, which would be blocked instead.
-            zone.join(&self.grid.survey().windows);
+            self.grid.survey();
+            zone.join(&self.grid.windows);
         }
         self.winner_moves(self.other(at), zone)
     }
 
-    /// The loser moves, and neither side has a five to make.
-    fn recall_or_branch(
-        &mut self,
-        at: Link,
-        windows: &Levels<R, N>,
-        zone: &mut Levels<R, N>,
-    ) -> Walk {
+    /// The loser moves in the position just surveyed, where neither side has a five to make.
+    #[inline(never)]
+    fn recall_or_branch(&mut self, at: Link, zone: &mut Levels<R, N>) -> Walk {
         // Each cell on which the loser makes a four about doubles the work.
-        let expected_visits =
-            u32::from(self.team.tree_sizes[at.node as usize]) << windows.level_one().len().min(16);
+        let expected_visits = u32::from(self.team.tree_sizes[at.node as usize])
+            << self.grid.windows.level_one().len().min(16);
         if expected_visits < MEMO_THRESHOLD {
-            zone.join(&self.branch(at, windows)?);
+            zone.join(&self.branch(at)?);
             return Ok(());
         }
         let key = (self.grid.stones(), at);
@@ -263,7 +259,7 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
             Entry::Busy => return halt(Halt::Busy),
             Entry::Claimed => {
                 let start = self.visits;
-                let found = self.branch(at, windows)?;
+                let found = self.branch(at)?;
                 self.team.memo.settle(key, found, self.visits - start);
                 zone.join(&found);
             }
@@ -272,8 +268,8 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
     }
 
     /// Walks the pass, and then every reply that it does not answer.
-    fn branch(&mut self, at: Link, windows: &Levels<R, N>) -> Walk<Levels<R, N>> {
-        let pass = self.pass(at, windows)?;
+    fn branch(&mut self, at: Link) -> Walk<Levels<R, N>> {
+        let pass = self.pass(at)?;
         let mut zone = pass.lowered();
         let mut listed = Plane::EMPTY;
         for &(reply, _) in &self.node(at).replies {
@@ -294,9 +290,9 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
     }
 
     /// The zone within which a reply may fare otherwise than the pass.
-    fn pass(&mut self, at: Link, windows: &Levels<R, N>) -> Walk<Levels<R, N>> {
+    fn pass(&mut self, at: Link) -> Walk<Levels<R, N>> {
         // Starting from the windows keeps extra stones from making a four, which would be blocked.
-        let mut zone = *windows;
+        let mut zone = self.grid.windows;
         let (node, rule) = (self.node(at), self.grid.game.rule);
         if node.other.is_none()
             && !node.replies.is_empty()
