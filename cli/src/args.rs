@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use five_game::{Board, Color, Game, Position, Rule, parse_cells};
+use five_search::Part;
 
 /// More than any machine that this runs on has cores; a typing slip should not start a million threads.
 const MAX_THREADS: usize = 1024;
@@ -67,6 +68,16 @@ impl PositionArgs {
             self.turn.unwrap_or(by_count),
         )?)
     }
+}
+
+#[derive(clap::Args)]
+pub struct SearchArgs {
+    /// Seeds the ants. Runs repeat exactly only with one thread and nothing cut by the clock
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Turn parts of the search off: ants, neighbours, threat-space, zones, evaluator
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    pub without: Vec<Part>,
 }
 
 /// Reads the value of `--seconds`.

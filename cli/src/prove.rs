@@ -13,13 +13,13 @@ use anyhow::{Context, Result};
 use five_coordinator::{Coordinator, Settings, Standing};
 use five_game::Position;
 use five_proof::{Certificate, CheckOptions};
-use five_search::{MIN_MEMORY_MB, Options, Part};
+use five_search::{MIN_MEMORY_MB, Options};
 use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
 use tokio::task::{JoinSet, spawn_blocking};
 use tracing_subscriber::filter::LevelFilter;
 
-use crate::args::{self, GameArgs, PositionArgs};
+use crate::args::{self, GameArgs, PositionArgs, SearchArgs};
 use crate::report::{ReportArgs, Reporter};
 use crate::{console, verify};
 
@@ -46,12 +46,8 @@ pub struct Args {
     /// The workers' tables share three quarters of this; the rest is left for the coordinator
     #[arg(long, value_name = "MB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(32..=1 << 20))]
     memory: u32,
-    /// Seeds all ants. Jobs are cut by the clock, so runs differ all the same
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Turn parts of the search off: ants, neighbours, threat-space, zones, evaluator
-    #[arg(long, value_name = "PART", value_delimiter = ',')]
-    without: Vec<Part>,
+    #[command(flatten)]
+    search: SearchArgs,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -70,7 +66,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         .init();
 
     let mut settings = Settings::default();
-    settings.seed = args.seed;
+    settings.seed = args.search.seed;
     let coordinator = Coordinator::open(&args.data, settings)?;
     coordinator.focus_on(&position)?;
     let is_interrupted = coordinator.standing(&position).winner.is_none()
@@ -161,10 +157,11 @@ fn worker_settings(args: &Args, url: &str) -> Vec<five_worker::Settings> {
             threads: 1,
             memory_mb: tables / count,
             seed: args
+                .search
                 .seed
                 .wrapping_mul(count as u64)
                 .wrapping_add(index as u64),
-            without: args.without.clone(),
+            without: args.search.without.clone(),
         },
     };
     (0..count).map(settings).collect()

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use five_proof::CheckOptions;
-use five_search::{Limits, Options, Part, Progress, Solver, Unsolved};
+use five_search::{Limits, Options, Progress, Solver, Unsolved};
 
-use crate::args::{self, GameArgs, PositionArgs};
+use crate::args::{self, GameArgs, PositionArgs, SearchArgs};
 use crate::report::{ReportArgs, Reporter};
 use crate::{console, verify};
 
@@ -34,12 +34,8 @@ pub struct Args {
     #[arg(long, value_name = "MB", default_value_t = 2048)]
     #[arg(value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_MB..=MOST_MEMORY_MB))]
     memory: u64,
-    /// With one thread, equal seeds give equal searches
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Turn parts of the search off: ants, neighbours, threat-space, zones, evaluator
-    #[arg(long, value_name = "PART", value_delimiter = ',')]
-    without: Vec<Part>,
+    #[command(flatten)]
+    search: SearchArgs,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -52,8 +48,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut solver = Solver::new(Options {
         threads: args.threads,
         memory_mb,
-        seed: args.seed,
-        without: args.without,
+        seed: args.search.seed,
+        without: args.search.without,
     });
     let mut shown = start;
     let result = solver.solve(

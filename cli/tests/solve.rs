@@ -157,3 +157,19 @@ fn peak_memory_stays_within_the_cap() {
     assert!(matches!(child.wait().unwrap().code(), Some(0 | 3)));
     assert!((1..=CAP_MB << 10).contains(&peak), "{peak} kB");
 }
+
+#[test]
+fn a_shrunk_certificate_verifies_and_a_wrong_one_is_not_shrunk() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let (found, small, none) = (path("found.proof"), path("small.five"), path("none.five"));
+    report(&["h8a1h9c1", "--proof", &found], 0);
+    let status = |arguments: &[&str]| five(arguments).output().unwrap().status.code();
+    assert_eq!(status(&["shrink", &found, &small]), Some(0));
+    assert_eq!(status(&["verify", &small]), Some(0));
+
+    let text = std::fs::read_to_string(&found).unwrap();
+    std::fs::write(&found, text.replace("black 7,7 7,8", "black 7,7 14,14")).unwrap();
+    assert_eq!(status(&["shrink", &found, &none]), Some(2));
+    assert!(!std::path::Path::new(&none).exists());
+}

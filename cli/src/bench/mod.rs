@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use five_game::Rule;
-use five_search::{Limits, Options, Part};
+use five_search::{Limits, Options};
 
 use self::attempt::{Attempt, Verdict};
 use self::peer::{Answer, Peer};
@@ -25,7 +25,8 @@ use self::proofs::ProofFolder;
 use self::suite::{Row, Suite};
 use self::summary::Report;
 use self::table::Table;
-use crate::{args, console, status};
+use crate::args::{self, SearchArgs};
+use crate::{console, status};
 
 const LEAST_MEMORY_MB: u64 = five_search::MIN_MEMORY_MB as u64;
 const MOST_MEMORY_MB: u64 = 1 << 20;
@@ -56,12 +57,8 @@ pub struct Args {
     #[arg(long, value_name = "MB", default_value_t = 2048)]
     #[arg(value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_MB..=MOST_MEMORY_MB))]
     memory: u64,
-    /// With one thread, equal seeds give equal searches
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Turn parts of the search off: ants, neighbours, threat-space, zones, evaluator
-    #[arg(long, value_name = "PART", value_delimiter = ',')]
-    without: Vec<Part>,
+    #[command(flatten)]
+    search: SearchArgs,
     /// Keep each text certificate in this folder, named after its row's id
     #[arg(long, value_name = "DIR")]
     proofs: Option<PathBuf>,
@@ -138,8 +135,8 @@ impl Args {
         Options {
             threads: self.threads,
             memory_mb: self.memory as usize,
-            seed: self.seed,
-            without: self.without.clone(),
+            seed: self.search.seed,
+            without: self.search.without.clone(),
         }
     }
 

@@ -6,3 +6,4 @@ mod findings;
 mod hints;
 mod limits;
 mod middle_games;
+mod shrink;

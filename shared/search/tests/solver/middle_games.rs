@@ -61,7 +61,13 @@ fn on_the_unbounded_board() {
 
 #[test]
 fn without_each_part_and_without_all() {
-    let all = [Part::Ants, Part::Neighbours, Part::ThreatSpace];
+    let all = [
+        Part::Ants,
+        Part::Neighbours,
+        Part::ThreatSpace,
+        Part::Zones,
+        Part::Evaluator,
+    ];
     for without in all.chunks(1).chain([&all[..]]) {
         let options = Options {
             without: without.to_vec(),
