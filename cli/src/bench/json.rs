@@ -30,8 +30,8 @@ fn settings(args: &Args) -> Value {
         "ants": args.ants,
         "threads": args.threads,
         "memory_mb": args.memory,
-        "seed": args.seed,
-        "without": args.without.iter().map(ToString::to_string).collect::<Value>(),
+        "seed": args.search.seed,
+        "without": args.search.without.iter().map(ToString::to_string).collect::<Value>(),
         "peer": args.peer.as_ref().map(|path| path.to_string_lossy()),
         "peer_memory_mb": args.peer.as_ref().map(|_| args.peer_memory),
     })

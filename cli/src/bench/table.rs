@@ -29,9 +29,9 @@ pub fn settings(args: &Args, suite: &Suite) -> String {
         suite.skipped,
         args.threads,
         args.memory,
-        args.seed,
+        args.search.seed,
     );
-    for part in &args.without {
+    for part in &args.search.without {
         text += &format!(", without {part}");
     }
     if let Some(peer) = &args.peer {

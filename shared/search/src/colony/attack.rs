@@ -15,10 +15,14 @@ use crate::tune::*;
 /// A replay cannot be interrupted, so it is kept to a fraction of a second.
 const LARGEST_REPLAY: f32 = 500_000.0;
 
+const MOST_THREATS: f32 = 50_000.0;
+
 enum Next<const W: usize> {
     Home(Status<W>),
     Along(Edge, Plan),
     Replay(Plan),
+    /// With this much fuel for threats.
+    Search(f32),
 }
 
 impl<const W: usize> Walker<W> {
@@ -42,12 +46,8 @@ impl<const W: usize> Walker<W> {
                         continue;
                     }
                     self.ants += 1;
-                    if let Some(lessons) = &mut self.lessons
-                        && node.proved
-                        && node.edge_count > 0
-                        && node.guess > 0.0
-                    {
-                        lessons.note(key, &self.prover.board, Attacker, &node);
+                    if node.proved && node.edge_count > 0 && node.guess > 0.0 {
+                        self.learn(key, Attacker, &node);
                     }
                     node.status()
                 }
@@ -56,10 +56,15 @@ impl<const W: usize> Walker<W> {
                     let Some(proof) = self.replay(&nest.store, threats, plan) else {
                         continue;
                     };
-                    let status = Status::at_once(proof);
-                    nest.table
-                        .with(key, |node| node.finish(proof, effort_of(&proof)));
-                    status
+                    self.finish(nest, key, proof)
+                }
+                Some(Next::Search(fuel)) => {
+                    self.refuel(fuel);
+                    let Some(proof) = self.prover.attack(&nest.store, threats, Plan::NONE, &[])
+                    else {
+                        continue;
+                    };
+                    self.finish(nest, key, proof)
                 }
                 Some(Next::Along(edge, plan)) => {
                     let hints = Hints {
@@ -69,9 +74,7 @@ impl<const W: usize> Walker<W> {
                     let (news, ants) = self.follow(nest, Attacker, &edge, &hints, until);
                     let status = nest.table.with(key, |node| {
                         record(node, edge.cell, news, ants);
-                        if let Some(lessons) = &mut self.lessons {
-                            lessons.note(key, &self.prover.board, Attacker, node);
-                        }
+                        self.learn(key, Attacker, node);
                         node.status()
                     });
                     match (status, news) {
@@ -90,6 +93,16 @@ impl<const W: usize> Walker<W> {
         }
     }
 
+    /// A single ant has proved a node that others had left open.
+    fn finish(&mut self, nest: &Nest<W>, key: u64, proof: Proof<W>) -> Status<W> {
+        let effort = effort_of(&proof);
+        nest.table.with(key, |node| {
+            node.finish(proof, effort);
+            self.learn(key, Attacker, node);
+        });
+        Status::Proved { proof, effort }
+    }
+
     fn next_attack(&mut self, store: &Store, node: &mut Node<W>) -> Next<W> {
         if node.proved {
             return Next::Home(node.status());
@@ -102,6 +115,14 @@ impl<const W: usize> Walker<W> {
         {
             node.hints.safe = Plan::NONE;
             return Next::Replay(safe);
+        }
+        // The evaluator overlooks some long threat sequences, so the search for them grows with the node.
+        if self.threat_space
+            && !node.forced
+            && node.ants >= (t(49, 12.0) as u32).max(node.searched_at.saturating_mul(8))
+        {
+            node.searched_at = node.ants;
+            return Next::Search((node.ants as f32 * t(50, 30.0)).min(MOST_THREATS));
         }
         let Some(edge) = self.chooser.attack(node) else {
             return Next::Home(Status::Open(GIVEN_UP));

@@ -30,7 +30,7 @@ impl Chooser {
         let mut best = (f32::NEG_INFINITY, None);
         for edge in edges.iter().filter(|edge| edge.is_open()) {
             let score = if self.feedback {
-                dice >>= 8;
+                dice = dice.rotate_right(6);
                 log_weight(edge) + temperature * gumbel[usize::from(dice as u8)]
             } else {
                 edge.prior / (1 + edge.ants + u32::from(edge.busy)) as f32
@@ -45,6 +45,9 @@ impl Chooser {
     /// The attacker's move: the cheapest, with a bonus for a good prior that few ants have tested.
     pub fn attack<const W: usize>(&mut self, node: &Node<W>) -> Option<Edge> {
         let curiosity = t(6, 7.5) * (node.ants as f32).powf(t(7, 0.5));
+        // Where no win is in sight the costs say little, and only a surprise can help.
+        let doubt = 1.0 + t(47, 0.5) * (node.cost - t(48, 10.0)).max(0.0);
+        let curiosity = curiosity * doubt;
         let unvisited = node.cost + t(8, 0.35);
         self.draw(node.edges(), |edge| {
             let cost = if edge.ants == 0 { unvisited } else { edge.cost };

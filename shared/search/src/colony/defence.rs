@@ -42,9 +42,7 @@ impl<const W: usize> Walker<W> {
                     let (news, ants) = self.follow(nest, Defender, &edge, &hints, until);
                     let status = nest.table.with(key, |node| {
                         self.record_reply(&nest.store, node, edge.cell, news, ants);
-                        if let Some(lessons) = &mut self.lessons {
-                            lessons.note(key, &self.prover.board, Defender, node);
-                        }
+                        self.learn(key, Defender, node);
                         node.status()
                     });
                     // The table may have dropped the node meanwhile, and may do so every time.

@@ -131,6 +131,12 @@ impl<const W: usize> Walker<W> {
         result
     }
 
+    fn learn(&mut self, key: u64, mover: Side, node: &Node<W>) {
+        if let Some(lessons) = &mut self.lessons {
+            lessons.note(key, &self.prover.board, mover, node);
+        }
+    }
+
     fn is_home(&self, nest: &Nest<W>, status: &Status<W>, until: u64) -> bool {
         !matches!(*status, Status::Open(cost) if cost != GIVEN_UP)
             || self.ants >= until

@@ -10,7 +10,7 @@ use crate::store::{Answers, Plan};
 use crate::table::Entry;
 use crate::tune::*;
 
-pub const EDGES: usize = 14;
+pub const EDGES: usize = 20;
 /// The evaluator's cost for a position that is not won.
 pub const HOPELESS: f32 = 16.0;
 /// The cost where the search has no move left to try. It proves nothing for the defender.
@@ -80,6 +80,8 @@ pub struct Node<const W: usize> {
     pub forced: bool,
     pub edge_count: u8,
     pub ants: u32,
+    /// The ants that it had at its last threat search.
+    pub searched_at: u32,
     pub guess: f32,
     pub cost: f32,
     /// The ants that the proved parts would have taken with no wrong turn.
@@ -201,14 +203,4 @@ pub enum Status<const W: usize> {
 /// The visits of a check that take as long as one ant.
 pub fn visits_per_ant() -> f32 {
     t(4, 120.0)
-}
-
-impl<const W: usize> Status<W> {
-    /// A proof that one ant found by itself.
-    pub fn at_once(proof: Proof<W>) -> Self {
-        Status::Proved {
-            proof,
-            effort: 1.0 + proof.size as f32 / visits_per_ant(),
-        }
-    }
 }
