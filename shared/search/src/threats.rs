@@ -106,7 +106,7 @@ impl ThreatSearch {
         self.best.clear();
         self.fuel = *fuel;
         // Short sequences make small proofs, so the limit on the price rises step by step.
-        for limit in [t(0, 7.0) as u8, t(1, 13.0) as u8, t(2, 26.0) as u8] {
+        for limit in [t(0, 7.0) as u8, t(1, 13.0) as u8, t(2, 23.0) as u8] {
             (self.limit, self.limit_was_hit) = (limit, false);
             self.round += 1;
             for threat in &openers {

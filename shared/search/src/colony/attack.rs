@@ -305,7 +305,7 @@ impl<const W: usize> Walker<W> {
                 .find(|(plan, _)| plan.play == *cell)
                 .map_or(0.0, |&(_, bonus)| bonus);
         }
-        push_best(node, moves, t(34, 0.95));
+        push_best(node, moves, t(34, 1.1));
         node.cost = if moves.is_empty() {
             GIVEN_UP
         } else {

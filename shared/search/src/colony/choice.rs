@@ -46,7 +46,7 @@ impl Chooser {
     pub fn attack<const W: usize>(&mut self, node: &Node<W>) -> Option<Edge> {
         let curiosity = t(6, 7.5) * (node.ants as f32).powf(t(7, 0.5));
         // Where no win is in sight the costs say little, and only a surprise can help.
-        let doubt = 1.0 + t(47, 0.5) * (node.cost - t(48, 10.0)).max(0.0);
+        let doubt = 1.0 + t(47, 0.2) * (node.cost - t(48, 10.0)).max(0.0);
         let curiosity = curiosity * doubt;
         let unvisited = node.cost + t(8, 0.35);
         self.draw(node.edges(), |edge| {
@@ -66,7 +66,7 @@ impl Chooser {
         if pass_is_due {
             return Some(pass);
         }
-        let curiosity = t(12, 4.0) * (node.ants as f32).sqrt();
+        let curiosity = t(12, 5.0) * (node.ants as f32).sqrt();
         let unvisited = unvisited_replies_cost(node);
         let reply = self.draw(node.edges(), |edge| {
             // Counting the ants spent keeps the colony on one reply until it is proved.
@@ -76,7 +76,7 @@ impl Chooser {
             };
             // A four mostly repeats this whole node, which is cheap once the other replies are proved.
             let delay = if node.defence.fours.contains(edge.cell) {
-                t(45, 1.0)
+                t(45, 1.3)
             } else {
                 0.0
             };
