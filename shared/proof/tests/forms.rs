@@ -86,8 +86,9 @@ fn unreadable_text_gets_its_cause() {
 #[test]
 fn binary_bytes_are_stable() {
     let golden: &[u8] = &[
-        137, 70, 73, 86, 69, 1, 0, 14, 0, 15, 1, 0, 5, 70, 100, 102, 104, 134, 1, 255, 18, 18, 2,
-        1, 14, 1, 106, 3, 7, 0, 2, 10, 3, 4, 0, 3, 4, 0, 3, 4, 0, 2, 151, 206, 65, 179,
+        137, 70, 73, 86, 69, 1, 0, 14, 0, 15, 1, 0, 5, 70, 100, 102, 104, 134, 1, 255, 18, 18, 10,
+        2, 106, 0, 0, 2, 98, 4, 2, 108, 1, 4, 0, 2, 2, 2, 9, 1, 4, 0, 1, 4, 0, 1, 4, 0, 96, 165,
+        213, 194,
     ];
     assert_eq!(read(SAMPLE).to_bytes(), golden);
     assert_eq!(Certificate::from_bytes(golden).unwrap(), read(SAMPLE));
@@ -215,4 +216,9 @@ fn many_cells_and_links_read_back() {
         Certificate::new(Position::empty(Game::default()), Color::Black, nodes).unwrap();
     let bytes = certificate.to_bytes();
     assert_eq!(Certificate::from_bytes(&bytes).unwrap(), certificate);
+    // Pins the codes that the short sample does not reach. The last four bytes are the checksum.
+    assert_eq!(
+        (bytes.len(), &bytes[bytes.len() - 4..]),
+        (34935, &[171, 244, 147, 27][..])
+    );
 }
