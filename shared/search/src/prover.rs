@@ -10,11 +10,16 @@ use crate::board::Side::{Attacker, Defender};
 use crate::board::{Board, Fives, mix};
 use crate::store::{Answer, Answers, Plan, Store};
 use crate::threats::ThreatSearch;
-use crate::tune::*;
 use crate::zone::{MOST_PASSES, Zone};
 
 /// No line of play is followed further, which bounds the stack.
 pub const MOST_PLIES: u16 = 240;
+
+const SEQUENCES_TRIED: usize = 2;
+/// Finding the first threats costs about as much as trying this many.
+const FUEL_TO_START: i32 = 8;
+/// Little, since a sequence that needs much mending makes a larger proof than the ants would.
+const FUEL_TO_MEND: i32 = 10;
 
 /// A win from the position on the board. With the defender to move, the plan has no move.
 #[derive(Clone, Copy, Debug, Zeroable)]
@@ -219,21 +224,20 @@ impl<const W: usize> Prover<W> {
         first: &mut Bits<W>,
         zone: &mut Zone<W>,
     ) -> Option<Win> {
-        for _ in 0..t(3, 2.0) as u32 {
+        for _ in 0..SEQUENCES_TRIED {
             if self.fuel.threats <= 0 || self.fuel.visits <= 0 {
                 break;
             }
-            // Finding the first threats costs about as much as trying a few.
-            self.fuel.threats -= 8;
+            self.fuel.threats -= FUEL_TO_START;
             let threes = self.may_be_slow();
             let gains =
                 self.threats
                     .find(&mut self.board, *first, threes, &mut self.fuel.threats)?;
-            self.fuel.threats += t(40, 10.0) as i32;
+            self.fuel.threats += FUEL_TO_MEND;
             if let Some(win) = self.win_by(store, Plan::only(gains[0]), &gains[1..], zone) {
                 return Some(win);
             }
-            self.fuel.threats -= t(40, 10.0) as i32;
+            self.fuel.threats -= FUEL_TO_MEND;
             first.remove(gains[0]);
         }
         None

@@ -11,12 +11,13 @@ use arrayvec::ArrayVec;
 use crate::bits::{Bits, Cell, DIRECTIONS};
 use crate::board::Side::{Attacker, Defender};
 use crate::board::{Board, Fives, fives_of};
-use crate::tune::*;
 
 const LONGEST: usize = 24;
 /// A three has two or three answers to prove where a four has one.
 const FOUR_PRICE: u8 = 1;
 const THREE_PRICE: u8 = 3;
+/// Short sequences make small proofs, so the limit on the price rises step by step.
+const PRICE_LIMITS: [u8; 3] = [7, 13, 23];
 const SEEN_SLOTS: usize = 1024;
 
 /// The gain squares of a threat sequence, in order.
@@ -105,8 +106,7 @@ impl ThreatSearch {
         }
         self.best.clear();
         self.fuel = *fuel;
-        // Short sequences make small proofs, so the limit on the price rises step by step.
-        for limit in [t(0, 7.0) as u8, t(1, 13.0) as u8, t(2, 23.0) as u8] {
+        for limit in PRICE_LIMITS {
             (self.limit, self.limit_was_hit) = (limit, false);
             self.round += 1;
             for threat in &openers {

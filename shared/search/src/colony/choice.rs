@@ -3,7 +3,33 @@
 use std::sync::LazyLock;
 
 use super::node::{Edge, GIVEN_UP, HOPELESS, Node};
+use crate::bits::Cell;
 use crate::tune::*;
+
+// In units of cost unless they are shares. The values were fitted by perturbing all at once, over
+// openings and middle games that are not in the benchmark suite.
+
+/// A move dearer by this much is drawn e times more rarely.
+const TEMPERATURE: f32 = 0.05;
+/// The bonus for a prior of 1, before it is spread over the ants.
+const ATTACK_CURIOSITY: f32 = 7.5;
+const DEFENCE_CURIOSITY: f32 = 5.0;
+/// Each unit of cost above `COST_IN_DOUBT` adds this share to the attacker's curiosity.
+const DOUBT: f32 = 0.2;
+const COST_IN_DOUBT: f32 = 10.0;
+const UNTRIED_MOVE_PENALTY: f32 = 0.35;
+/// The most of a node's ants that go to a pass that is still open.
+const PASS_SHARE: f32 = 0.5;
+/// Below a pass with fewer ants, a second thread would only repeat the first one's work.
+const ANTS_TO_SHARE: u32 = 16;
+const FOUR_DELAY: f32 = 1.3;
+/// A node's n-th ant weighs n to this power.
+const EVAPORATION: f32 = 0.8;
+/// The trails, in ants, that stand for the evaluator's guess and for a move given up.
+const GUESS_TRAIL: f32 = 2.3;
+const GIVEN_UP_TRAIL: f32 = 0.2;
+/// An open pass has about twenty replies behind it that are as hard.
+const REPLIES_OVER_PASS: f32 = 3.0;
 
 /// Adding these to the logarithms of the weights and taking the largest draws a move by weight.
 static GUMBEL: LazyLock<[f32; 256]> =
@@ -26,12 +52,11 @@ impl Chooser {
     fn draw(&mut self, edges: &[Edge], log_weight: impl Fn(&Edge) -> f32) -> Option<Edge> {
         let gumbel = &*GUMBEL;
         let mut dice = self.random.u128(..);
-        let temperature = t(5, 0.05);
         let mut best = (f32::NEG_INFINITY, None);
         for edge in edges.iter().filter(|edge| edge.is_open()) {
             let score = if self.feedback {
                 dice = dice.rotate_right(6);
-                log_weight(edge) + temperature * gumbel[usize::from(dice as u8)]
+                log_weight(edge) + TEMPERATURE * gumbel[usize::from(dice as u8)]
             } else {
                 edge.prior / (1 + edge.ants + u32::from(edge.busy)) as f32
             };
@@ -44,11 +69,11 @@ impl Chooser {
 
     /// The attacker's move: the cheapest, with a bonus for a good prior that few ants have tested.
     pub fn attack<const W: usize>(&mut self, node: &Node<W>) -> Option<Edge> {
-        let curiosity = t(6, 7.5) * (node.ants as f32).powf(t(7, 0.5));
+        let curiosity = ATTACK_CURIOSITY * (node.ants as f32).sqrt();
         // Where no win is in sight the costs say little, and only a surprise can help.
-        let doubt = 1.0 + t(47, 0.2) * (node.cost - t(48, 10.0)).max(0.0);
+        let doubt = 1.0 + DOUBT * (node.cost - COST_IN_DOUBT).max(0.0);
         let curiosity = curiosity * doubt;
-        let unvisited = node.cost + t(8, 0.35);
+        let unvisited = node.cost + UNTRIED_MOVE_PENALTY;
         self.draw(node.edges(), |edge| {
             let cost = if edge.ants == 0 { unvisited } else { edge.cost };
             // Company matters only near the leaves, where there is no work to share.
@@ -61,22 +86,22 @@ impl Chooser {
     pub fn defend<const W: usize>(&mut self, node: &Node<W>) -> Option<Edge> {
         let pass = node.defence.pass;
         let pass_is_due = pass.is_open()
-            && (pass.busy == 0 || pass.ants > 16)
-            && (pass.ants as f32) < t(10, 0.5) * node.ants as f32 + t(11, 1.0);
+            && (pass.busy == 0 || pass.ants > ANTS_TO_SHARE)
+            && (pass.ants as f32) < PASS_SHARE * node.ants as f32 + 1.0;
         if pass_is_due {
             return Some(pass);
         }
-        let curiosity = t(12, 5.0) * (node.ants as f32).sqrt();
+        let curiosity = DEFENCE_CURIOSITY * (node.ants as f32).sqrt();
         let unvisited = unvisited_replies_cost(node);
         let reply = self.draw(node.edges(), |edge| {
             // Counting the ants spent keeps the colony on one reply until it is proved.
             let hardness = match edge.ants {
                 0 => unvisited + edge.prior.ln(),
-                ants => (edge.cost.exp() + t(13, 1.0) * ants as f32).ln(),
+                ants => (edge.cost.exp() + ants as f32).ln(),
             };
             // A four mostly repeats this whole node, which is cheap once the other replies are proved.
             let delay = if node.defence.fours.contains(edge.cell) {
-                t(45, 1.3)
+                FOUR_DELAY
             } else {
                 0.0
             };
@@ -88,9 +113,9 @@ impl Chooser {
 }
 
 /// Lays the trail of `ants` that came back along `edge`, and lets the others evaporate.
-pub fn lay_trail<const W: usize>(node: &mut Node<W>, cell: crate::bits::Cell, ants: u32) {
+pub fn lay_trail<const W: usize>(node: &mut Node<W>, cell: Cell, ants: u32) {
     // The longer a node has been searched, the longer its memory.
-    let kept = (node.ants as f32 / (node.ants + ants) as f32).powf(t(15, 0.8));
+    let kept = (node.ants as f32 / (node.ants + ants) as f32).powf(EVAPORATION);
     for edge in node.edges_mut() {
         edge.trail = edge.trail * kept + if edge.cell == cell { ants as f32 } else { 0.0 };
     }
@@ -105,7 +130,7 @@ pub fn attack_cost<const W: usize>(node: &Node<W>) -> f32 {
     let own_weight = if node.forced {
         1e-6
     } else {
-        t(16, 2.3) / (node.ants as f32).powf(t(15, 0.8))
+        GUESS_TRAIL / (node.ants as f32).powf(EVAPORATION)
     };
     let (mut total, mut weight) = (node.guess * own_weight, own_weight);
     for edge in node.edges() {
@@ -113,7 +138,7 @@ pub fn attack_cost<const W: usize>(node: &Node<W>) -> f32 {
         let (cost, trail) = if edge.is_open() {
             (edge.cost, edge.trail)
         } else {
-            (HOPELESS, edge.trail.min(1.0) * t(17, 0.2))
+            (HOPELESS, edge.trail.min(1.0) * GIVEN_UP_TRAIL)
         };
         total += cost * trail;
         weight += trail;
@@ -160,7 +185,7 @@ pub fn defence_cost<const W: usize>(node: &Node<W>) -> f32 {
     let pass = node.defence.pass;
     // No reply is easier than the pass.
     let floor = if pass.is_open() && pass.ants > 0 {
-        (pass.cost + t(18, 3.0)).min(HOPELESS)
+        (pass.cost + REPLIES_OVER_PASS).min(HOPELESS)
     } else {
         0.0
     };

@@ -8,9 +8,10 @@ use crate::board::Side::{Attacker, Defender};
 use crate::board::{Board, Fives};
 use crate::prover::Proof;
 use crate::store::{Answer, Answers, Plan, Store};
-use crate::tune::*;
 use crate::zone::{MOST_PASSES, Zone};
 
+/// The evaluator's logits for replies are scaled by this.
+const SHARPNESS: f32 = 0.85;
 /// For a reply that the evaluator ranked too low to get an edge at first.
 const LATE_PRIOR: f32 = 1e-3;
 
@@ -128,7 +129,7 @@ impl<const W: usize> Walker<W> {
         }
         node.guess = self.evaluate(Defender);
         node.cost = node.guess;
-        push_best(node, &mut self.evaluator.moves, t(35, 0.85));
+        push_best(node, &mut self.evaluator.moves, SHARPNESS);
         node.defence.waiting = replies - node.edges().iter().map(|edge| edge.cell).collect();
         refill(node);
         node.defence.fours = self.prover.board.cover(Defender)[2];

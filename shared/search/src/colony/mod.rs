@@ -7,6 +7,7 @@
 mod attack;
 mod choice;
 mod defence;
+mod leaf;
 mod node;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use self::choice::Chooser;
 pub use self::choice::reply_ants;
 pub use self::node::{Edge, GIVEN_UP, HOPELESS, Hints, Node, Status};
+use crate::bits::Cell;
 use crate::board::{Board, Fives, Side};
 use crate::evaluator::{Evaluator, plain};
 use crate::lessons::Lessons;
@@ -46,6 +48,8 @@ pub struct Walker<const W: usize> {
     learned: bool,
 }
 
+/// Relative to the best move's, so that no move is ruled out by the evaluator alone.
+const LEAST_PRIOR: f32 = 0.015;
 /// One band is at most this share of the ants that took its edge before.
 const BAND_DIVISOR: u32 = 8;
 
@@ -113,12 +117,12 @@ impl<const W: usize> Walker<W> {
     pub fn step<R>(
         &mut self,
         mover: Side,
-        cell: crate::bits::Cell,
+        cell: Cell,
         then: impl FnOnce(&mut Self, Fives) -> R,
     ) -> R {
         self.prover.plies += 1;
         let result;
-        if cell == crate::bits::Cell::NONE {
+        if cell == Cell::NONE {
             self.prover.passes += 1;
             result = then(self, Fives::None);
             self.prover.passes -= 1;
@@ -160,11 +164,7 @@ impl<const W: usize> Walker<W> {
 }
 
 /// Makes edges of the moves with the highest logits.
-fn push_best<const W: usize>(
-    node: &mut Node<W>,
-    moves: &mut [(crate::bits::Cell, f32)],
-    sharpness: f32,
-) {
+fn push_best<const W: usize>(node: &mut Node<W>, moves: &mut [(Cell, f32)], sharpness: f32) {
     let by_logit = |a: &(_, f32), b: &(_, f32)| b.1.total_cmp(&a.1);
     let count = moves.len().min(node::EDGES);
     if count < moves.len() {
@@ -175,7 +175,7 @@ fn push_best<const W: usize>(
     for &(cell, logit) in &*best {
         node.push(Edge::new(
             cell,
-            ((logit - best[0].1) * sharpness).exp() + crate::tune::t(36, 0.015),
+            ((logit - best[0].1) * sharpness).exp() + LEAST_PRIOR,
         ));
     }
     let total: f32 = node.edges().iter().map(|edge| edge.prior).sum();

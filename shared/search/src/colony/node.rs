@@ -8,7 +8,6 @@ use crate::bits::{Bits, Cell};
 use crate::prover::Proof;
 use crate::store::{Answers, Plan};
 use crate::table::Entry;
-use crate::tune::*;
 
 pub const EDGES: usize = 20;
 /// The evaluator's cost for a position that is not won.
@@ -200,7 +199,10 @@ pub enum Status<const W: usize> {
     Open(f32),
 }
 
-/// The visits of a check that take as long as one ant.
-pub fn visits_per_ant() -> f32 {
-    t(4, 120.0)
+/// The visits of a proof that, searched and checked, take as long as one ant.
+pub const VISITS_AN_ANT: f32 = 120.0;
+
+/// The effort of a proof that one ant found by itself.
+pub fn effort_of<const W: usize>(proof: &Proof<W>) -> f32 {
+    1.0 + proof.size as f32 / VISITS_AN_ANT
 }

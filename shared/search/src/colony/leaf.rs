@@ -1,0 +1,239 @@
+//! What the first ant does in a position with the attacker to move.
+
+use arrayvec::ArrayVec;
+
+use super::node::{Edge, GIVEN_UP, Hints, Node, effort_of};
+use super::{Walker, push_best};
+use crate::bits::{Bits, Cell};
+use crate::board::Fives;
+use crate::board::Side::{Attacker, Defender};
+use crate::prover::{Fuel, Proof};
+use crate::store::{Plan, Store};
+
+/// The largest proofs worth replaying, in visits: one that is sure to hold, and one that may break.
+#[derive(Clone, Copy)]
+struct Sizes {
+    safe: f32,
+    other: f32,
+}
+
+/// Cheaper than a threat search.
+const SMALL: Sizes = Sizes {
+    safe: 150.0,
+    other: 15.0,
+};
+/// Cheaper than the ants that the evaluator expects.
+const PER_ANT_SAVED: Sizes = Sizes {
+    safe: 60.0,
+    other: 30.0,
+};
+const LARGE: Sizes = Sizes {
+    safe: 20_000.0,
+    other: 3000.0,
+};
+/// A replay may grow by this factor and these visits, and try a threat a visit and these more.
+const REPLAY_GROWTH: f32 = 4.0;
+const REPLAY_SLACK: f32 = 200.0;
+const REPLAY_THREATS: f32 = 60.0;
+
+/// The threats tried before the evaluator is asked, and after it from the moves that it likes.
+const FIRST_THREATS: f32 = 130.0;
+const MORE_THREATS: f32 = 200.0;
+const PROMISING_COST: f32 = 7.0;
+const PROMISING_PRIOR: f32 = 0.06;
+/// For proving a threat sequence. One that needs more is left to the ants.
+const VISITS: i32 = 4500;
+
+/// Added to the logits of the neighbours' winning moves. All logits are then scaled by `SHARPNESS`.
+const INHERITED_BONUS: f32 = 2.0;
+const SAFE_BONUS: f32 = 1.0;
+const LATEST_BONUS: f32 = 0.3;
+const SHARPNESS: f32 = 1.1;
+
+impl<const W: usize> Walker<W> {
+    /// Plays a neighbour's plan, with a little search where it breaks.
+    pub fn replay(&mut self, store: &Store, threats: Fives, plan: Plan) -> Option<Proof<W>> {
+        let size = store.size(plan.then) as f32;
+        self.prover.fuel = Fuel {
+            visits: (size * REPLAY_GROWTH + REPLAY_SLACK) as i32,
+            threats: if self.threat_space {
+                (size + REPLAY_THREATS) as i32
+            } else {
+                0
+            },
+        };
+        match threats {
+            Fives::Two(..) => None,
+            Fives::One(block) if block != plan.play => None,
+            _ => self.prover.play(store, plan, &[]),
+        }
+    }
+
+    pub(super) fn meet_attack(&mut self, store: &Store, threats: Fives, hints: &Hints) -> Node<W> {
+        let mut node = Node::new(GIVEN_UP, *hints);
+        if !matches!(threats, Fives::Two(..))
+            && let Some(proof) = self.prove_at_once(store, threats, &mut node)
+        {
+            node.forced = false;
+            node.finish(proof, effort_of(&proof));
+        }
+        node
+    }
+
+    /// Tries what one ant can do, the cheapest first, and lists the node's moves on the way.
+    fn prove_at_once(
+        &mut self,
+        store: &Store,
+        threats: Fives,
+        node: &mut Node<W>,
+    ) -> Option<Proof<W>> {
+        let Hints {
+            inherited,
+            safe,
+            latest,
+        } = node.hints;
+        let mut plans: ArrayVec<Plan, 3> = ArrayVec::new();
+        for plan in [safe, inherited, latest] {
+            if plan.is_some() && !plans.contains(&plan) {
+                plans.push(plan);
+            }
+        }
+        let mut replay_up_to = |walker: &mut Self, node: &mut Node<W>, sizes: Sizes| {
+            let mut proof = None;
+            plans.retain(|plan| {
+                let limit = if *plan == safe {
+                    sizes.safe
+                } else {
+                    sizes.other
+                };
+                let due = proof.is_none() && store.size(plan.then) as f32 <= limit;
+                if due {
+                    proof = walker.replay(store, threats, *plan);
+                }
+                !due
+            });
+            if !plans.contains(&safe) {
+                node.hints.safe = Plan::NONE;
+            }
+            proof
+        };
+        if let Some(proof) = replay_up_to(self, node, SMALL) {
+            return Some(proof);
+        }
+
+        let mut first = Bits::ALL;
+        if let Fives::One(block) = threats {
+            self.refuel(FIRST_THREATS);
+            let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
+            if self.prover.board.can_play(block) {
+                (node.forced, node.guess, node.cost, node.ants) = (true, 0.0, 0.0, 0);
+                node.push(Edge::new(block, 1.0));
+            }
+            return proof.or_else(|| {
+                replay_up_to(
+                    self,
+                    node,
+                    Sizes {
+                        other: LARGE.safe,
+                        ..LARGE
+                    },
+                )
+            });
+        }
+        // After so many passes only fours will do, and the threat search finds nearly all of those wins.
+        if !self.threat_space || !self.prover.may_be_slow() {
+            self.refuel(MORE_THREATS);
+            let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
+            if proof.is_some() || self.threat_space {
+                return proof;
+            }
+        }
+        self.refuel(FIRST_THREATS);
+        if let Some(proof) = self.prover.search(store, &mut first) {
+            return Some(proof);
+        }
+        let unfinished = self.prover.fuel.threats <= 0;
+
+        self.list_attacks(node);
+        if unfinished && node.guess < PROMISING_COST {
+            first = first
+                & node
+                    .edges()
+                    .iter()
+                    .filter(|edge| edge.prior > PROMISING_PRIOR)
+                    .map(|edge| edge.cell)
+                    .collect();
+            self.refuel(MORE_THREATS);
+            if let Some(proof) = self.prover.search(store, &mut first) {
+                return Some(proof);
+            }
+        }
+        let affordable = node.guess.exp();
+        replay_up_to(
+            self,
+            node,
+            Sizes {
+                safe: (affordable * PER_ANT_SAVED.safe).min(LARGE.safe),
+                other: (affordable * PER_ANT_SAVED.other).min(LARGE.other),
+            },
+        )
+    }
+
+    pub(super) fn refuel(&mut self, threats: f32) {
+        let threats = if self.threat_space { threats as i32 } else { 0 };
+        self.prover.fuel = Fuel {
+            visits: VISITS,
+            threats,
+        };
+    }
+
+    fn list_attacks(&mut self, node: &mut Node<W>) {
+        node.guess = self.evaluate(Attacker);
+        let (board, moves) = (&mut self.prover.board, &mut self.evaluator.moves);
+        if let Some(danger) = board.finisher(Defender) {
+            // The defender has an open three: only a four or a block can win.
+            let fours = board.cover(Attacker)[2];
+            let blocks = board.cover(Defender)[2];
+            moves.retain(|&(cell, _)| {
+                fours.contains(cell)
+                    || blocks.contains(cell) && {
+                        board.put(Attacker, cell);
+                        let blocked = !board.is_finisher(Defender, danger);
+                        board.take(Attacker, cell);
+                        blocked
+                    }
+            });
+        } else if board.stones(Attacker).is_empty() {
+            let middle = board.size() / 2;
+            let from_middle =
+                |cell: &Cell| cell.x().abs_diff(middle).pow(2) + cell.y().abs_diff(middle).pow(2);
+            let first = board.playable().cells().min_by_key(from_middle);
+            let top = moves.iter().map(|&(_, logit)| logit).fold(0.0, f32::max);
+            moves.retain(|&(cell, _)| Some(cell) != first);
+            moves.extend(first.map(|cell| (cell, top)));
+        }
+
+        let Hints {
+            inherited,
+            safe,
+            latest,
+        } = node.hints;
+        for (cell, logit) in moves.iter_mut() {
+            let bonuses = [
+                (inherited, INHERITED_BONUS),
+                (safe, SAFE_BONUS),
+                (latest, LATEST_BONUS),
+            ];
+            *logit += bonuses
+                .iter()
+                .find(|(plan, _)| plan.play == *cell)
+                .map_or(0.0, |&(_, bonus)| bonus);
+        }
+        push_best(node, moves, SHARPNESS);
+        node.cost = if moves.is_empty() {
+            GIVEN_UP
+        } else {
+            node.guess
+        };
+    }
+}
