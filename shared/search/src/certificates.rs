@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use five_game::{Color, Map, Position};
-use five_proof::{Certificate, Link, Node};
+use five_proof::{Builder, Certificate, Link, Node};
 
 use crate::bits::Cell;
 use crate::frame::Frame;
@@ -25,7 +25,7 @@ pub fn export(
         frame: &Frame,
         plan: Plan,
         ids: &mut HashMap<Plan, u32>,
-        nodes: &mut Vec<Node>,
+        nodes: &mut Builder,
     ) -> Link {
         if let Some(&id) = ids.get(&plan) {
             return Link::to(id);
@@ -48,14 +48,14 @@ pub fn export(
                 None => node.other = Some(link),
             }
         }
-        let id = nodes.len() as u32;
+        let id = nodes.add(node);
         ids.insert(plan, id);
-        nodes.push(node);
         Link::to(id)
     }
-    let mut nodes = Vec::new();
+    let mut nodes = Builder::new();
     add(store, frame, plan, &mut HashMap::new(), &mut nodes);
-    Certificate::new(position, winner, nodes)
+    nodes
+        .finish(position, winner)
         .expect("the store's records form a well-built certificate")
 }
 

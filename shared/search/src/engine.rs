@@ -25,7 +25,8 @@ use crate::task::{Finding, Progress, Task, Unsolved};
 const STACK_BYTES: usize = 32 << 20;
 /// A thread's buffers and the stack that it really uses, on the largest grid.
 const THREAD_BYTES: usize = 1 << 20;
-const MOST_PROVER_BYTES: usize = 4 << 20;
+/// For each word of a bitboard: some thousands of positions.
+const MOST_PROVER_BYTES: usize = 384 << 10;
 const WATCH_PERIOD: Duration = Duration::from_millis(20);
 /// The ants that a thread sends before it looks at the limits and the store again.
 const LARGEST_BAND: u64 = 512;
@@ -85,7 +86,7 @@ impl<const W: usize> Engine<W> {
             bytes /= 2;
         }
         let threads = options.threads.clamp(1, bytes / 4 / THREAD_BYTES);
-        let memory_each = (bytes / 16 / threads).min(MOST_PROVER_BYTES);
+        let memory_each = (bytes / 16 / threads).min(W * MOST_PROVER_BYTES);
         let walker = |thread: usize| {
             let seed = options.seed.wrapping_mul(1024).wrapping_add(thread as u64);
             let mut walker = Walker::new(Board::new(5, false), options, memory_each, seed);

@@ -24,8 +24,6 @@ mod testing;
 #[cfg(test)]
 mod tests;
 mod threats;
-#[doc(hidden)]
-pub mod tune;
 mod vector;
 mod windows;
 mod zone;

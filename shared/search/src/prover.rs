@@ -72,11 +72,8 @@ pub struct Fuel {
     pub threats: i32,
 }
 
-#[derive(Clone, Copy, Zeroable)]
-struct Remembered<const W: usize> {
-    key: u64,
-    proof: Proof<W>,
-}
+/// Any key would do, but zeros would leave their pages to be read before they are written.
+const NO_KEY: u64 = 1;
 
 pub struct Prover<const W: usize> {
     pub board: Board<W>,
@@ -92,11 +89,14 @@ pub struct Prover<const W: usize> {
     /// The answers found so far at every node on the way here.
     found: Vec<Answer>,
     /// Spare fours reach the same position in many orders.
-    memory: Box<[Remembered<W>]>,
+    memory: Box<[Proof<W>]>,
+    /// Apart from the proofs, so that a miss stays in the cache.
+    memory_keys: Box<[u64]>,
 }
 
 impl<const W: usize> Prover<W> {
     pub fn new(board: Board<W>, bytes: usize, neighbours: bool) -> Self {
+        let slots = (bytes / size_of::<(u64, Proof<W>)>()).max(1);
         Prover {
             board,
             passes: 0,
@@ -109,13 +109,14 @@ impl<const W: usize> Prover<W> {
             exchanges: 0,
             threats: ThreatSearch::new(),
             found: Vec::with_capacity(1 << 14),
-            memory: bytemuck::zeroed_slice_box((bytes / size_of::<Remembered<W>>()).max(1)),
+            memory: bytemuck::zeroed_slice_box(slots),
+            memory_keys: vec![NO_KEY; slots].into(),
         }
     }
 
     /// To be called when the store has moved its records.
     pub fn forget(&mut self) {
-        self.memory.iter_mut().for_each(|entry| entry.key = 0);
+        self.memory_keys.fill(NO_KEY);
     }
 
     /// Tells apart the same stones after different numbers of passes.
@@ -347,9 +348,8 @@ impl<const W: usize> Prover<W> {
     ) -> Option<Held> {
         let key = self.key() ^ mix(1 << 32 | hint.id());
         let slot = (((key >> 32) * self.memory.len() as u64) >> 32) as usize;
-        if let Remembered { key: known, proof } = &self.memory[slot]
-            && *known == key
-        {
+        if self.memory_keys[slot] == key {
+            let proof = &self.memory[slot];
             zone.join(&proof.zone);
             // A checker remembers it too.
             return Some((
@@ -370,7 +370,7 @@ impl<const W: usize> Prover<W> {
         self.found.truncate(start);
         held?;
         zone.join(&proof.zone);
-        self.memory[slot] = Remembered { key, proof };
+        (self.memory_keys[slot], self.memory[slot]) = (key, proof);
         Some((proof.plan.then, proof.size))
     }
 

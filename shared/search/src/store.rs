@@ -65,7 +65,8 @@ impl Answer {
     }
 }
 
-const MOST_INDEX_SLOTS: usize = 1 << 21;
+/// Small enough to stay in the cache. Writing a certificate merges the copies that this lets in.
+const MOST_INDEX_SLOTS: usize = 1 << 18;
 
 /// Each record is a word for its length and size, then its answers, which point to earlier records.
 pub struct Store {
@@ -80,10 +81,16 @@ impl Store {
         let slots = (bytes / 64).min(MOST_INDEX_SLOTS);
         // Collecting garbage needs a twentieth of a word more for each word.
         let words = ((bytes - slots * 4) / 8 * 20 / 21).min(u32::MAX as usize);
+        let index: Box<[AtomicU32]> = bytemuck::zeroed_slice_box(slots);
+        // A fresh page that is read before it is written faults twice, and stalls all threads.
+        index
+            .iter()
+            .step_by(1024)
+            .for_each(|slot| slot.store(0, Relaxed));
         Store {
             words: bytemuck::zeroed_slice_box(words),
             used: AtomicUsize::new(1),
-            index: bytemuck::zeroed_slice_box(slots),
+            index,
         }
     }
 

@@ -4,17 +4,17 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use bytemuck::Zeroable;
-
 const SHARDS: usize = 16;
 const WAYS: usize = 4;
+/// A shard starts with about this many buckets, and quadruples them up to its fixed size.
+const FIRST_BUCKETS: usize = 64;
 
 pub trait Entry: Copy {
     /// When a bucket is full, the entry worth least makes room.
     fn worth(&self) -> u32;
 }
 
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy)]
 struct Slot {
     key: u64,
     /// One more than the entry's index, or 0 for a slot never used.
@@ -22,13 +22,34 @@ struct Slot {
     worth: u32,
 }
 
+/// Not all zeros, so that its memory is written before it is read: else each page faults twice.
+const UNUSED: Slot = Slot {
+    key: 1,
+    place: 0,
+    worth: 0,
+};
+
 /// Entries are packed in order of arrival, so that a short search touches little memory.
 struct Shard<T> {
     buckets: Box<[[Slot; WAYS]]>,
     entries: Vec<T>,
+    growths_left: u32,
 }
 
 impl<T> Shard<T> {
+    /// Each bucket splits in four, so no slot is lost.
+    fn grow(&mut self) {
+        let larger = vec![[UNUSED; WAYS]; self.buckets.len() * 4].into();
+        let old = std::mem::replace(&mut self.buckets, larger);
+        self.growths_left -= 1;
+        for slot in old.as_flattened().iter().filter(|slot| slot.place != 0) {
+            let bucket = self.bucket(slot.key);
+            if let Some(free) = self.buckets[bucket].iter_mut().find(|free| free.place == 0) {
+                *free = *slot;
+            }
+        }
+    }
+
     fn bucket(&self, key: u64) -> usize {
         (((key >> 32) * self.buckets.len() as u64) >> 32) as usize
     }
@@ -41,9 +62,11 @@ pub struct Table<T> {
 impl<T: Entry> Table<T> {
     pub fn new(bytes: usize) -> Self {
         let buckets = (bytes / SHARDS / WAYS / (size_of::<T>() + size_of::<Slot>())).max(1);
+        let growths = (buckets / FIRST_BUCKETS).max(1).ilog(4);
         let shard = || Shard {
-            buckets: bytemuck::zeroed_slice_box(buckets),
+            buckets: vec![[UNUSED; WAYS]; buckets >> (2 * growths)].into(),
             entries: Vec::with_capacity(buckets * WAYS),
+            growths_left: growths,
         };
         Table {
             shards: std::array::from_fn(|_| Mutex::new(shard())),
@@ -72,6 +95,10 @@ impl<T: Entry> Table<T> {
     /// Keeps the entry, unless another thread was first.
     pub fn insert(&self, key: u64, entry: &T) {
         let shard = &mut *self.shard(key);
+        // Early, while a full bucket is still rare.
+        if shard.growths_left > 0 && shard.entries.len() * 2 > shard.buckets.len() {
+            shard.grow();
+        }
         let bucket = shard.bucket(key);
         let bucket = &mut shard.buckets[bucket];
         if bucket.iter().any(|slot| slot.key == key && slot.place != 0) {
@@ -101,7 +128,8 @@ impl<T: Entry> Table<T> {
                 .filter(|slot| slot.worth != 0)
             {
                 if !keep(&mut shard.entries[slot.place as usize - 1]) {
-                    (slot.key, slot.worth) = (0, 0);
+                    // The key keeps its bucket, and is no longer that of a position.
+                    (slot.key, slot.worth) = (slot.key ^ 1, 0);
                 }
             }
         }

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use super::node::{Edge, GIVEN_UP, HOPELESS, Node};
 use crate::bits::Cell;
-use crate::tune::*;
 
 // In units of cost unless they are shares. The values were fitted by perturbing all at once, over
 // openings and middle games that are not in the benchmark suite.
@@ -22,6 +21,9 @@ const UNTRIED_MOVE_PENALTY: f32 = 0.35;
 const PASS_SHARE: f32 = 0.5;
 /// Below a pass with fewer ants, a second thread would only repeat the first one's work.
 const ANTS_TO_SHARE: u32 = 16;
+/// For each other thread below a move.
+const ATTACK_CROWDING: f32 = 12.0;
+const DEFENCE_CROWDING: f32 = 2.0;
 const FOUR_DELAY: f32 = 1.3;
 /// A node's n-th ant weighs n to this power.
 const EVAPORATION: f32 = 0.8;
@@ -77,7 +79,7 @@ impl Chooser {
         self.draw(node.edges(), |edge| {
             let cost = if edge.ants == 0 { unvisited } else { edge.cost };
             // Company matters only near the leaves, where there is no work to share.
-            let crowding = f32::from(edge.busy) * t(9, 8.0) / (1 + edge.ants) as f32;
+            let crowding = f32::from(edge.busy) * ATTACK_CROWDING / (1 + edge.ants) as f32;
             curiosity * edge.prior / (1 + edge.ants) as f32 - cost - crowding
         })
     }
@@ -106,7 +108,7 @@ impl Chooser {
                 0.0
             };
             hardness - delay + curiosity * edge.prior / (1 + edge.ants) as f32
-                - f32::from(edge.busy) * t(14, 3.0)
+                - f32::from(edge.busy) * DEFENCE_CROWDING
         });
         reply.or(pass.is_open().then_some(pass))
     }

@@ -48,11 +48,4 @@ const _: () = assert!(
     "the weights are stored little-endian"
 );
 
-static BUILT_IN: Weights = bytemuck::must_cast(*include_bytes!("freestyle.weights"));
-pub static FREESTYLE: std::sync::LazyLock<&'static Weights> =
-    std::sync::LazyLock::new(|| match std::env::var("TW") {
-        Ok(path) => Box::leak(Box::new(bytemuck::pod_read_unaligned::<Weights>(
-            &std::fs::read(path).unwrap(),
-        ))),
-        Err(_) => &BUILT_IN,
-    });
+pub static FREESTYLE: Weights = bytemuck::must_cast(*include_bytes!("freestyle.weights"));
