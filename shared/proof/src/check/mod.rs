@@ -4,6 +4,7 @@ mod grid;
 mod levels;
 mod memo;
 mod plane;
+mod recent;
 mod scan;
 mod team;
 mod walk;

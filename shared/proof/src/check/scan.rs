@@ -20,6 +20,16 @@ impl<R: Row, const N: usize> Padded<R, N> {
         Plane(self.0[1])
     }
 
+    /// The plane moved up by some rows.
+    #[inline(always)]
+    fn raised(&self, rows: i32) -> Plane<R, N> {
+        let mut plane = Plane::EMPTY;
+        plane
+            .0
+            .copy_from_slice(&self.0.as_flattened()[(N as i32 - rows) as usize..][..N]);
+        plane
+    }
+
     pub fn row_mut(&mut self, y: usize) -> &mut R {
         &mut self.0[1][y]
     }
@@ -121,14 +131,14 @@ pub(super) fn windows<R: Row, const N: usize>(
             }
         }
     }
+    // Hidden from the optimiser, which would else pick the stored rows apart one by one.
+    let spread = std::hint::black_box(&*spread);
     for (plane, parts) in levels.planes.iter_mut().zip(&spread.0) {
-        for y in 0..N {
-            let mut cells = R::ZERO;
-            for (part, offset) in parts.iter().zip(-2..) {
-                cells = cells | part.look(y, (0, 1), -offset);
-            }
-            plane.0[y] = cells & !stones.look(y, (0, 0), 0);
+        let mut cells = Plane::EMPTY;
+        for (part, offset) in parts.iter().zip(-2..) {
+            cells |= part.raised(offset);
         }
+        *plane = cells & !stones.plane();
     }
     fours != R::ZERO
 }

@@ -10,6 +10,7 @@ use super::grid::{Grid, Threat};
 use super::levels::Levels;
 use super::memo::Entry;
 use super::plane::{Plane, Row};
+use super::recent::Recent;
 use super::team::Team;
 use crate::mirrors::{MAX_SYMMETRIC_STONES, earliest_image};
 use crate::{Certificate, Link, Node};
@@ -22,6 +23,8 @@ const MAX_SHIFT: u32 = 1 << 29;
 
 /// A position expected to take fewer visits is walked again rather than looked up.
 const MEMO_THRESHOLD: u32 = 16;
+/// One expected to take more is shared with the other threads, and kept for longer.
+const SHARING_THRESHOLD: u32 = 2048;
 
 const STEPS_BETWEEN_POLLS: u64 = 1024;
 
@@ -68,6 +71,7 @@ pub(super) struct Walker<'a, R, const N: usize> {
     team: &'a Team<'a, R, N>,
     certificate: &'a Certificate,
     grid: Grid<R, N>,
+    recent: Recent<([Plane<R, N>; 2], Link), Levels<R, N>>,
     visits: u64,
     reported_visits: u64,
     /// Whether the reply being walked may be put off if another thread has it.
@@ -84,6 +88,7 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
             team,
             certificate,
             grid,
+            recent: Recent::new(),
             visits: 0,
             reported_visits: 0,
             can_wait: false,
@@ -254,6 +259,17 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
             return Ok(());
         }
         let key = (self.grid.stones(), at);
+        if expected_visits < SHARING_THRESHOLD {
+            let hash = self.recent.hash(&key);
+            if let Some(known) = self.recent.get(hash, &key) {
+                zone.join(known);
+            } else {
+                let found = self.branch(at)?;
+                self.recent.put(hash, key, found);
+                zone.join(&found);
+            }
+            return Ok(());
+        }
         match self.team.memo.claim(&key, self.can_wait) {
             Entry::Known(known) => zone.join(&known),
             Entry::Busy => return halt(Halt::Busy),
