@@ -43,7 +43,7 @@ pub const REACH: usize = 4;
 /// A line and the reach at both its ends fill one word.
 pub const LARGEST_SIZE: usize = 64 - 2 * REACH;
 /// Format 1 leaves a symmetrical reply out only up to this many stones.
-const MOST_SYMMETRICAL_STONES: usize = 5;
+pub const MOST_SYMMETRICAL_STONES: usize = 5;
 
 #[derive(Clone, Copy)]
 struct Line {

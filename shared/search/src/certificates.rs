@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use five_game::{Color, Map, Position};
+use five_game::{Color, Map, Point, Position};
 use five_proof::{Builder, Certificate, Link, Node};
 
 use crate::bits::Cell;
+use crate::board::MOST_SYMMETRICAL_STONES;
 use crate::frame::Frame;
 use crate::prover::MOST_PLIES;
 use crate::store::{Answer, Plan, Store};
@@ -20,43 +21,106 @@ pub fn export(
     position: Position,
     winner: Color,
 ) -> Certificate {
-    fn add(
-        store: &Store,
-        frame: &Frame,
-        plan: Plan,
-        ids: &mut HashMap<Plan, u32>,
-        nodes: &mut Builder,
-    ) -> Link {
-        if let Some(&id) = ids.get(&plan) {
-            return Link::to(id);
-        }
-        let mut node = Node {
-            play: frame.point(plan.play),
-            replies: Vec::new(),
-            other: None,
-        };
-        node.replies.reserve_exact(
-            store
-                .read(plan.then)
-                .filter(|answer| answer.reply() != Cell::NONE)
-                .count(),
-        );
-        for answer in store.read(plan.then) {
-            let link = add(store, frame, answer.plan(), ids, nodes);
-            match frame.point(answer.reply()) {
-                Some(reply) => node.replies.push((reply, link)),
-                None => node.other = Some(link),
-            }
-        }
-        let id = nodes.add(node);
-        ids.insert(plan, id);
-        Link::to(id)
-    }
-    let mut nodes = Builder::new();
-    add(store, frame, plan, &mut HashMap::new(), &mut nodes);
-    nodes
+    let mut export = Export {
+        store,
+        frame,
+        ids: HashMap::new(),
+        nodes: Builder::new(),
+    };
+    export.opening(plan, position.clone());
+    export
+        .nodes
         .finish(position, winner)
         .expect("the store's records form a well-built certificate")
+}
+
+struct Export<'a> {
+    store: &'a Store,
+    frame: &'a Frame,
+    ids: HashMap<Plan, u32>,
+    nodes: Builder,
+}
+
+impl Export<'_> {
+    fn node(
+        &mut self,
+        plan: Plan,
+        mut link_for: impl FnMut(&mut Self, Point, Plan) -> Link,
+    ) -> Node {
+        let replies = self
+            .store
+            .read(plan.then)
+            .filter(|answer| answer.reply() != Cell::NONE);
+        let mut node = Node {
+            play: self.frame.point(plan.play),
+            replies: Vec::with_capacity(replies.count()),
+            other: None,
+        };
+        for answer in self.store.read(plan.then) {
+            match self.frame.point(answer.reply()) {
+                Some(reply) => node
+                    .replies
+                    .push((reply, link_for(self, reply, answer.plan()))),
+                None => node.other = Some(self.link(answer.plan())),
+            }
+        }
+        node
+    }
+
+    fn link(&mut self, plan: Plan) -> Link {
+        if let Some(&id) = self.ids.get(&plan) {
+            return Link::to(id);
+        }
+        let node = self.node(plan, |export, _, plan| export.link(plan));
+        let id = self.nodes.add(node);
+        self.ids.insert(plan, id);
+        Link::to(id)
+    }
+
+    /// Lists the mirrored replies that the search left out. A coordinator needs them to turn a
+    /// proof, and would have to run the checker twice more to find them.
+    fn opening(&mut self, plan: Plan, mut position: Position) -> Link {
+        let played = self
+            .frame
+            .point(plan.play)
+            .is_none_or(|play| position.play(play).is_ok());
+        let cells = position.game().board.cells();
+        let Some(cells) =
+            cells.filter(|_| played && position.stone_count() <= MOST_SYMMETRICAL_STONES)
+        else {
+            return self.link(plan);
+        };
+        let mut node = self.node(plan, |export, reply, plan| {
+            let mut next = position.clone();
+            if next.play(reply).is_ok() {
+                export.opening(plan, next)
+            } else {
+                export.link(plan)
+            }
+        });
+        // With three stones the defender may have an unlisted four, which `*` does not answer.
+        let symmetries = position.symmetries();
+        if position.stones(position.turn()).len() < 3
+            && position.five_points(position.turn().opponent()).is_empty()
+        {
+            let listed: HashMap<Point, Link> = node.replies.iter().copied().collect();
+            for cell in
+                cells.filter(|cell| position.at(*cell).is_none() && !listed.contains_key(cell))
+            {
+                let images = symmetries
+                    .iter()
+                    .map(|&symmetry| (symmetry.apply(cell), symmetry));
+                if let Some((first, symmetry)) = images
+                    .min_by_key(|&(image, _)| image)
+                    .filter(|&(first, _)| first < cell)
+                    && let Some(link) = listed.get(&first).copied().or(node.other)
+                {
+                    node.replies.push((cell, link.under(symmetry.inverse())));
+                }
+            }
+        }
+        Link::to(self.nodes.add(node))
+    }
 }
 
 /// A certificate as a hint. Whatever does not fit the grid or the store is left out.

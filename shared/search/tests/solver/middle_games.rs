@@ -101,10 +101,12 @@ fn with_a_table_that_overflows() {
 }
 
 #[test]
-fn mirrored_replies_may_be_left_out() {
+fn mirrored_replies_are_listed_so_that_a_proof_can_be_turned() {
     let position = position("15", "h8a1i9o15g7");
     let certificate = solve(&mut Solver::new(options()), &position, 100_000).unwrap();
-    assert_proves(&certificate, &position, Color::Black);
+    assert!(!assert_proves(&certificate, &position, Color::Black).omits_mirrors);
+    let mut replies = certificate.root().replies.iter();
+    assert!(replies.any(|(_, link)| link.map.symmetry() != 0));
 }
 
 #[test]
