@@ -24,6 +24,8 @@ use crate::report::{ReportArgs, Reporter};
 use crate::{console, verify};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+/// Longer than a server's: a job that is split loses its tables, and no worker here goes missing.
+const LONGEST_JOB: Duration = Duration::from_secs(12);
 /// The coordinator's graph, store and checks get one part in this many of the memory.
 const COORDINATOR_PARTS: usize = 4;
 
@@ -66,6 +68,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         .init();
 
     let mut settings = Settings::default();
+    settings.job_budget = LONGEST_JOB;
     settings.seed = args.search.seed;
     let coordinator = Coordinator::open(&args.data, settings)?;
     coordinator.focus_on(&position)?;

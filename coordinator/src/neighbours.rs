@@ -9,9 +9,9 @@ use crate::graph::Graph;
 use crate::node::{Edge, NodeId, PieceId, Proof, Source};
 
 const MAX_HINT_MOVES: usize = 8;
-const MAX_HINT_PROOFS: usize = 4;
+const MAX_HINT_PROOFS: usize = 2;
 /// Larger proofs cost more to send and to replay than they are likely to save.
-const MAX_HINT_NODES: u32 = 4000;
+const MAX_HINT_NODES: u32 = 25_000;
 /// Checking a loan of this many visits, twice, costs about as much as one ant.
 const VISITS_PER_ANT: f32 = 10.0;
 /// After this many loans have failed the check, a node is left to the search.

@@ -11,7 +11,7 @@ use tracing::warn;
 /// Whatever a coordinator asks for, a job ends within this time.
 const LONGEST_JOB: Duration = Duration::from_secs(3600);
 /// Replaying a larger proof in vain costs more than a small sibling's own search.
-const MAX_HINT_NODES: usize = 4000;
+const MAX_HINT_NODES: usize = 25_000;
 /// The rest of a message is for the findings themselves.
 const MAX_PROOF_BYTES: usize = MAX_MESSAGE_BYTES / 4 * 3;
 
