@@ -111,8 +111,16 @@ def read_games(path: Path, held_out: Path | None) -> list[Game]:
     held = {tuple(parse_moves(row["moves"])) for row in rows}
     lengths = {len(moves) for moves in held}
     games = []
-    for row in read_table(path, "rule", "size", "result", "moves"):
+    for number, row in enumerate(read_table(path, "rule", "size", "result", "moves"), 1):
+        if not row["size"].isdecimal():
+            raise ValueError(f"{path}, game {number}: the size {row['size']!r} is no whole number")
+        if row["result"] not in (*COLOURS, "draw"):
+            raise ValueError(
+                f"{path}, game {number}: {row['result']!r} is not black, white or draw"
+            )
         moves, size = parse_moves(row["moves"]), int(row["size"])
+        if len(set(moves)) < len(moves) or not all(0 <= at < size for cell in moves for at in cell):
+            raise ValueError(f"{path}, game {number}: a move is off the board or played twice")
         usable = row["rule"] != "renju" and row["result"] != "draw" and size <= FRAME
         if usable and not any(tuple(moves[:length]) in held for length in lengths):
             games.append(Game(moves, size, COLOURS.index(row["result"])))
