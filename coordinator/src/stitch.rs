@@ -85,7 +85,7 @@ impl Pattern {
             };
             links.insert(id, last);
         }
-        builder.add(turned(builder.node(last.node), map.after(last.map)));
+        builder.add(builder.node(last.node).mapped(map.after(last.map)));
         builder
             .finish(position, self.winner)
             .map_err(Error::damaged)
@@ -99,19 +99,7 @@ pub fn reframed(certificate: Certificate, map: Map) -> Result<Certificate, Error
     }
     let mut nodes = certificate.nodes().to_vec();
     nodes.pop();
-    nodes.push(turned(certificate.root(), map));
+    nodes.push(certificate.root().mapped(map));
     let position = certificate.position().mapped(map).map_err(Error::refused)?;
     Certificate::new(position, certificate.winner(), nodes).map_err(Error::refused)
-}
-
-fn turned(node: &Node, map: Map) -> Node {
-    Node {
-        play: node.play.map(|cell| map.apply(cell)),
-        replies: node
-            .replies
-            .iter()
-            .map(|&(cell, link)| (map.apply(cell), link.under(map)))
-            .collect(),
-        other: node.other.map(|link| link.under(map)),
-    }
 }

@@ -56,7 +56,7 @@ impl Node {
     }
 
     /// The node that does, unmapped, what this one does under `map`.
-    pub(crate) fn mapped(&self, map: Map) -> Node {
+    pub fn mapped(&self, map: Map) -> Node {
         Node {
             play: self.play.map(|point| map.apply(point)),
             replies: self

@@ -90,10 +90,9 @@ impl<const W: usize> Walker<W> {
                 );
             }
             Fives::One(five) if board.can_play(five) => {
-                (node.forced, node.guess, node.cost, node.ants) = (true, 0.0, 0.0, 0);
+                node.force(five);
                 node.defence.pass.proved = true;
                 node.proof.zone = self.prover.zone_of_four(&[five]);
-                node.push(Edge::new(five, 1.0));
             }
             Fives::None if self.prover.may_be_slow() && board.finisher(Defender).is_none() => {
                 self.list_replies(&mut node)

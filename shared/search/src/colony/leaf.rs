@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::node::{Edge, GIVEN_UP, Hints, Node, effort_of};
+use super::node::{GIVEN_UP, Hints, Node, effort_of};
 use super::{Walker, push_best};
 use crate::bits::{Bits, Cell};
 use crate::board::Fives;
@@ -126,8 +126,7 @@ impl<const W: usize> Walker<W> {
             self.refuel(FIRST_THREATS);
             let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
             if self.prover.board.can_play(block) {
-                (node.forced, node.guess, node.cost, node.ants) = (true, 0.0, 0.0, 0);
-                node.push(Edge::new(block, 1.0));
+                node.force(block);
             }
             return proof.or_else(|| {
                 replay_up_to(

@@ -130,6 +130,12 @@ impl<const W: usize> Node<W> {
         self.edge_count += 1;
     }
 
+    /// Gives a new node its only move. The ant that made the node goes on, so it is not counted here.
+    pub fn force(&mut self, block: Cell) {
+        (self.forced, self.guess, self.cost, self.ants) = (true, 0.0, 0.0, 0);
+        self.push(Edge::new(block, 1.0));
+    }
+
     pub fn edge_mut(&mut self, cell: Cell) -> Option<&mut Edge> {
         if cell == Cell::NONE {
             return Some(&mut self.defence.pass);
