@@ -3,8 +3,8 @@
 use std::num::NonZero;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use five_game::{Board, Color, Game, Position, Rule, parse_cells};
+use anyhow::{Context, Result, bail};
+use five_game::{Board, Color, Foul, Game, Point, Position, Rule, parse_cells, parse_moves};
 use five_search::Part;
 
 /// More than any machine that this runs on has cores; a typing slip should not start a million threads.
@@ -67,6 +67,27 @@ impl PositionArgs {
             &white,
             self.turn.unwrap_or(by_count),
         )?)
+    }
+
+    /// A position to search. If the game is over, the error gives its result.
+    pub fn unfinished(&self, game: Game) -> Result<Position> {
+        let position = self.position(game)?;
+        let Some(outcome) = position.outcome() else {
+            return Ok(position);
+        };
+        let reason = self
+            .last_foul(&position)
+            .map_or(String::new(), |(point, foul)| {
+                format!(": black's {point} is forbidden ({foul})")
+            });
+        bail!("the game is already over; {outcome}{reason}")
+    }
+
+    /// The forbidden move that ended `position`, which these arguments gave.
+    pub fn last_foul(&self, position: &Position) -> Option<(Point, Foul)> {
+        let moves = parse_moves(&self.moves.join(" "), position.game().board).ok()?;
+        let &last = moves.last()?;
+        Some((last, position.foul(last)?))
     }
 }
 

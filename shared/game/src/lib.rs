@@ -14,6 +14,7 @@ mod notation;
 mod point;
 mod position;
 mod renju;
+mod ruling;
 mod symmetry;
 
 pub use game::{Board, Color, Game, NameError, Rule};
@@ -21,4 +22,5 @@ pub use map::Map;
 pub use notation::{ListError, MAX_MOVES, format_moves, parse_cells, parse_moves};
 pub use point::Point;
 pub use position::{Outcome, PlayError, Position, SetupError};
-pub use renju::{Legality, Square, black_legality};
+pub use renju::{Foul, Legality, Square, black_legality};
+pub use ruling::Ruling;

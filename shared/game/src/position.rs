@@ -1,7 +1,10 @@
 //! Stones on a board, and the side to move.
 
+use std::fmt;
+
 use crate::point::DIRECTIONS;
-use crate::{Board, Color, Game, Legality, ListError, Map, Point, Rule, Square};
+use crate::renju::Trial;
+use crate::{Board, Color, Foul, Game, Legality, ListError, Map, Point, Rule, Ruling, Square};
 use crate::{MAX_MOVES, black_legality, parse_moves};
 
 /// How a game ended.
@@ -13,6 +16,15 @@ pub enum Outcome {
     Draw,
 }
 
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Outcome::Won(color) => write!(f, "{color} has won"),
+            Outcome::Draw => f.write_str("the board is full"),
+        }
+    }
+}
+
 /// Why a stone cannot be placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PlayError {
@@ -20,7 +32,7 @@ pub enum PlayError {
     OffBoard(Point, Board),
     #[error("{0} is played twice")]
     Occupied(Point),
-    #[error("{0} comes after the game has ended ({ending})", ending = ending(*.1))]
+    #[error("{0} comes after the game has ended ({1})")]
     GameOver(Point, Outcome),
 }
 
@@ -30,13 +42,6 @@ fn go_hint(point: Point, board: Board) -> &'static str {
             "; if the letters skip i, as in Go diagrams, write each one after h as the one before it"
         }
         _ => "",
-    }
-}
-
-fn ending(outcome: Outcome) -> String {
-    match outcome {
-        Outcome::Won(color) => format!("{color} has won"),
-        Outcome::Draw => "the board is full".to_owned(),
     }
 }
 
@@ -77,9 +82,14 @@ impl Position {
     pub fn from_moves(game: Game, moves: &[Point]) -> Result<Position, ListError> {
         let mut position = Position::empty(game);
         for (index, &point) in moves.iter().enumerate() {
-            position
-                .play(point)
-                .map_err(|cause| ListError::new("move", index, cause))?;
+            if let Err(cause) = position.play(point) {
+                let last = moves[..index].last();
+                let cause = match last.and_then(|&last| Some((last, position.foul(last)?))) {
+                    Some((last, foul)) => format!("{cause}: black's {last} is forbidden ({foul})"),
+                    None => cause.to_string(),
+                };
+                return Err(ListError::new("move", index, cause));
+            }
         }
         Ok(position)
     }
@@ -199,6 +209,30 @@ impl Position {
         self.points_in_line_with(Color::Black, 2, |point| self.is_forbidden(point))
     }
 
+    /// The foul that Black would commit on the empty cell `point`. A black stone there is judged as
+    /// the last one played, so a game's last move gives the foul that ended it.
+    pub fn foul(&self, point: Point) -> Option<Foul> {
+        Trial::new(&self.squares_before(point)?).foul(point)
+    }
+
+    /// The reasons behind [`Position::foul`]. `None` off the board, on a white stone, and under
+    /// any rule but Renju.
+    pub fn ruling(&self, point: Point) -> Option<Ruling> {
+        Some(Ruling::new(
+            &Trial::new(&self.squares_before(point)?),
+            point,
+        ))
+    }
+
+    /// The rulings, in row order, on the empty cells that are forbidden or look as if they were.
+    pub fn rulings(&self) -> Vec<Ruling> {
+        self.points_in_line_with(Color::Black, 2, |point| self.at(point).is_none())
+            .into_iter()
+            .filter_map(|point| self.ruling(point))
+            .filter(Ruling::looks_forbidden)
+            .collect()
+    }
+
     /// The empty cells, in row order, on which `color` would win at once.
     pub fn five_points(&self, color: Color) -> Vec<Point> {
         self.points_in_line_with(color, 1, |point| {
@@ -260,6 +294,15 @@ impl Position {
             None if self.game.board.contains(point) => Square::Empty,
             _ => Square::Blocked,
         }
+    }
+
+    /// The board before a black move on `point`, if Renju has anything to say about that move.
+    fn squares_before(&self, point: Point) -> Option<impl Fn(Point) -> Square> {
+        let applies = self.game.rule == Rule::Renju && self.square(point) != Square::Blocked;
+        applies.then_some(move |cell| match cell == point {
+            true => Square::Empty,
+            false => self.square(cell),
+        })
     }
 
     fn place(&mut self, color: Color, point: Point) {

@@ -1,5 +1,7 @@
 //! Black's forbidden moves, by section 9 of the International Rules of Renju.
 
+use std::fmt;
+
 use crate::point::{DIRECTIONS, Point};
 
 /// What a cell holds, as far as Black's moves are concerned.
@@ -22,22 +24,43 @@ pub enum Legality {
     Forbidden,
 }
 
+/// What makes a black move forbidden. A move that is several of these goes by the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Foul {
+    Overline,
+    DoubleFour,
+    DoubleThree,
+}
+
+impl fmt::Display for Foul {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Foul::Overline => "overline",
+            Foul::DoubleFour => "double four",
+            Foul::DoubleThree => "double three",
+        })
+    }
+}
+
 /// Judges a black stone on the empty cell `point` of the board that `square` describes.
 pub fn black_legality(square: &impl Fn(Point) -> Square, point: Point) -> Legality {
-    Trial {
-        square,
-        added: None,
-    }
-    .legality(point)
+    Trial::new(square).legality(point)
 }
 
 /// A board with some black stones tried on it, as a list on the stack.
-struct Trial<'a, F> {
+pub(crate) struct Trial<'a, F> {
     square: &'a F,
     added: Option<(Point, &'a Trial<'a, F>)>,
 }
 
-impl<F: Fn(Point) -> Square> Trial<'_, F> {
+impl<'a, F: Fn(Point) -> Square> Trial<'a, F> {
+    pub(crate) fn new(square: &'a F) -> Trial<'a, F> {
+        Trial {
+            square,
+            added: None,
+        }
+    }
+
     fn at(&self, point: Point) -> Square {
         match self.added {
             Some((stone, _)) if stone == point => Square::Black,
@@ -46,19 +69,19 @@ impl<F: Fn(Point) -> Square> Trial<'_, F> {
         }
     }
 
-    fn with(&self, point: Point) -> Trial<'_, F> {
+    pub(crate) fn with(&self, point: Point) -> Trial<'_, F> {
         Trial {
             square: self.square,
             added: Some((point, self)),
         }
     }
 
-    fn run(&self, point: Point, direction: (i32, i32)) -> (i32, i32) {
+    pub(crate) fn run(&self, point: Point, direction: (i32, i32)) -> (i32, i32) {
         point.run(direction, |cell| self.at(cell) == Square::Black)
     }
 
     /// The length of the row that a black stone on `point` is part of.
-    fn length(&self, point: Point, direction: (i32, i32)) -> i32 {
+    pub(crate) fn length(&self, point: Point, direction: (i32, i32)) -> i32 {
         let (behind, ahead) = self.run(point, direction);
         behind + 1 + ahead
     }
@@ -70,7 +93,7 @@ impl<F: Fn(Point) -> Square> Trial<'_, F> {
     }
 
     /// The empty cells at the ends of the row through `stone`. Only they can lengthen it.
-    fn ends(&self, stone: Point, direction: (i32, i32)) -> impl Iterator<Item = Point> {
+    pub(crate) fn ends(&self, stone: Point, direction: (i32, i32)) -> impl Iterator<Item = Point> {
         let (behind, ahead) = self.run(stone, direction);
         [
             stone.step(direction, -behind - 1),
@@ -86,7 +109,7 @@ impl<F: Fn(Point) -> Square> Trial<'_, F> {
             .count()
     }
 
-    fn is_straight_four(&self, stone: Point, direction: (i32, i32)) -> bool {
+    pub(crate) fn is_straight_four(&self, stone: Point, direction: (i32, i32)) -> bool {
         self.length(stone, direction) == 4 && self.five_ends(stone, direction) == 2
     }
 
@@ -109,18 +132,38 @@ impl<F: Fn(Point) -> Square> Trial<'_, F> {
         })
     }
 
-    fn legality(&self, point: Point) -> Legality {
+    fn makes_overline(&self, point: Point) -> bool {
+        DIRECTIONS
+            .iter()
+            .any(|&direction| self.length(point, direction) > 5)
+    }
+
+    fn fours_through(&self, stone: Point) -> usize {
+        DIRECTIONS
+            .iter()
+            .map(|&direction| self.fours(stone, direction))
+            .sum()
+    }
+
+    pub(crate) fn foul(&self, point: Point) -> Option<Foul> {
+        if self.legality(point) != Legality::Forbidden {
+            None
+        } else if self.makes_overline(point) {
+            Some(Foul::Overline)
+        } else if self.with(point).fours_through(point) > 1 {
+            Some(Foul::DoubleFour)
+        } else {
+            Some(Foul::DoubleThree)
+        }
+    }
+
+    pub(crate) fn legality(&self, point: Point) -> Legality {
         if self.makes_five(point) {
             return Legality::Legal;
         }
         let after = self.with(point);
-        let overline = DIRECTIONS
-            .iter()
-            .any(|&direction| self.length(point, direction) > 5);
-        let fours: usize = DIRECTIONS
-            .iter()
-            .map(|&direction| after.fours(point, direction))
-            .sum();
+        let overline = self.makes_overline(point);
+        let fours = after.fours_through(point);
         if overline || fours > 1 {
             return Legality::Forbidden;
         }

@@ -1,6 +1,8 @@
 //! Replays tables of recorded games and Renju diagrams that are kept outside the repository:
 //! `FIVE_CASES=FOLDER cargo test -p five-game --test recorded -- --ignored`.
 
+use std::collections::BTreeMap;
+
 use five_game::{Color, Game, Outcome, Position, Rule, parse_cells, parse_moves};
 
 /// The rows of a tab-separated file, without its header.
@@ -43,6 +45,28 @@ fn games_replay_to_their_results() {
     }
 }
 
+/// Columns as above. `--nocapture` shows how many games each foul ended.
+#[test]
+#[ignore = "needs FIVE_CASES"]
+fn games_lost_by_a_foul_name_it() {
+    let mut counts = BTreeMap::new();
+    for row in table("games-forbidden-end.tsv") {
+        let game = Game {
+            rule: row[0].parse().unwrap(),
+            board: row[1].parse().unwrap(),
+        };
+        let moves = parse_moves(&row[3], game.board).unwrap();
+        let (&last, earlier) = moves.split_last().unwrap();
+        let end = Position::from_moves(game, &moves).unwrap();
+        assert_eq!(end.outcome(), Some(Outcome::Won(Color::White)), "{row:?}");
+        let foul = end.foul(last).unwrap_or_else(|| panic!("{row:?}"));
+        let before = Position::from_moves(game, earlier).unwrap();
+        assert_eq!(before.ruling(last).unwrap().foul(), Some(foul), "{row:?}");
+        *counts.entry(foul.to_string()).or_insert(0) += 1;
+    }
+    println!("{counts:?}");
+}
+
 /// Columns: black, white, forbidden, whether that list is complete, legal.
 #[test]
 #[ignore = "needs FIVE_CASES"]
@@ -53,9 +77,14 @@ fn diagrams_have_their_forbidden_cells() {
     };
     for row in table("forbidden.tsv") {
         let cells = |column: usize| parse_cells(&row[column], game.board).unwrap();
-        let found = Position::from_stones(game, &cells(0), &cells(1), Color::Black)
-            .unwrap()
-            .forbidden_points();
+        let position = Position::from_stones(game, &cells(0), &cells(1), Color::Black).unwrap();
+        let found = position.forbidden_points();
+        for cell in game.board.cells().unwrap() {
+            if position.at(cell).is_none() {
+                let foul = position.ruling(cell).unwrap().foul();
+                assert_eq!(foul.is_some(), found.contains(&cell), "{cell} in {row:?}");
+            }
+        }
         assert!(cells(2).iter().all(|cell| found.contains(cell)), "{row:?}");
         assert!(cells(4).iter().all(|cell| !found.contains(cell)), "{row:?}");
         assert!(row[3] != "yes" || found.len() == cells(2).len(), "{row:?}");
