@@ -16,6 +16,13 @@ empty\tfreestyle\t15\t\t\tslow
 other\trenju\t15\th8h9\tblack\tquick
 ";
 
+/// In `three` Black has an open three and the move; in `odd` White has, with too many stones.
+const DIAGRAMS: &str = "\
+id\trule\tsize\tblack\twhite\tturn\tkind\tsource
+three\tfreestyle\t15\th8,i8,j8\ta1,a3,a5\tblack\tfair\t詰連珠
+odd\tfreestyle\t15\t\th8,i8,j8\twhite\tunfair\t
+";
+
 struct Bench {
     folder: TempDir,
     command: Command,
@@ -233,6 +240,45 @@ fn a_bad_table_is_refused_with_its_line_and_cause() {
 }
 
 #[test]
+fn reads_diagrams_with_their_kind_as_the_class() {
+    let rows = &Bench::new(DIAGRAMS, "--ants 200").json(0)["rows"];
+    for (key, expected) in [
+        ("verdict", json!(["black", "white"])),
+        ("class", json!(["fair", "unfair"])),
+        ("moves", json!([null, null])),
+        ("black", json!(["h8i8j8", ""])),
+        ("turn", json!(["black", "white"])),
+    ] {
+        assert_eq!(column(rows, key), expected);
+    }
+}
+
+#[test]
+fn moves_outrank_a_diagram_and_class_outranks_kind() {
+    let table = "\
+rule,size,moves,black,white,turn,class,kind
+freestyle,15,h8,Ann,Bob,,a,x
+freestyle,15,,g7,,black,b,x
+freestyle,15,,,,,,x
+";
+    let rows = &Bench::new(table, "--ants 1").json(0)["rows"];
+    assert_eq!(column(rows, "black"), json!(["h8", "g7", ""]));
+    assert_eq!(column(rows, "class"), json!(["a", "b", null]));
+}
+
+#[test]
+fn a_bad_diagram_is_refused_with_its_line_and_cause() {
+    for (right, wrong, cause) in [
+        ("turn", "side", "no column is named turn:"),
+        ("a5", "z5", "line 2: the column `white`: cell 3: z5 is off"),
+        ("a5", "h8", "line 2: h8 is given twice"),
+        ("white\tunfair", "\tunfair", "line 3: the column `turn`"),
+    ] {
+        Bench::new(DIAGRAMS.replace(right, wrong), "").assert_fails(cause);
+    }
+}
+
+#[test]
 fn bad_options_are_refused_before_any_search() {
     for (arguments, cause) in [
         (
@@ -318,6 +364,23 @@ mod peer {
                 "{session}"
             );
         }
+    }
+
+    #[test]
+    fn gets_a_diagram_as_moves_in_turn_or_not_at_all() {
+        let with_diagrams = |arguments| {
+            let bench = beside("echo 0,0", arguments);
+            fs::write(bench.path("table.tsv"), DIAGRAMS).unwrap();
+            bench
+        };
+        let mut bench = with_diagrams("--class fair");
+        bench.output(0);
+        let board = "BOARD\n7,7,1\n0,14,2\n8,7,1\n0,12,2\n9,7,1\n0,10,2\nDONE";
+        assert!(log(&bench).contains(board), "{}", log(&bench));
+
+        let mut bench = with_diagrams("");
+        bench.assert_fails("odd: a peer is sent moves in turn, and none lead to 0 black and 3");
+        assert!(!bench.path("log").exists());
     }
 
     #[test]

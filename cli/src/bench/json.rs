@@ -1,6 +1,6 @@
 //! The report as JSON.
 
-use five_game::format_moves;
+use five_game::{Color, format_moves};
 use serde_json::{Value, json};
 
 use super::attempt::Verdict;
@@ -59,7 +59,10 @@ fn row(result: &Measured) -> Value {
         "class": row.class,
         "rule": game.rule.to_string(),
         "size": game.board.size(),
-        "moves": format_moves(&row.moves),
+        "moves": row.moves.as_deref().map(format_moves),
+        "black": format_moves(row.position.stones(Color::Black)),
+        "white": format_moves(row.position.stones(Color::White)),
+        "turn": row.position.turn().to_string(),
         "winner": row.winner.map(|winner| winner.to_string()),
         "verdict": own.verdict_name(),
         "cause": cause,

@@ -34,8 +34,8 @@ const MOST_MEMORY_MB: u64 = 1 << 20;
 /// Time the search on a set of positions, alone or beside another engine
 #[derive(clap::Args)]
 pub struct Args {
-    /// A table with the columns rule, size and moves, and perhaps id, winner and class; - reads
-    /// standard input [default: a built-in set of openings]
+    /// A table with the columns rule, size and moves (or black, white and turn), and perhaps id,
+    /// winner and class; - reads standard input [default: a built-in set of openings]
     file: Option<PathBuf>,
     /// Run only the rows of these classes
     #[arg(long, value_name = "NAME", value_delimiter = ',')]

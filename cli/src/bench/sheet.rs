@@ -17,11 +17,12 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// The header is the first line that names all the `required` columns, under any delimiter.
+    /// The header is the first line that names all the columns of one of the `layouts`, under any
+    /// delimiter.
     /// Lines above it, empty rows, `#` comments and repeats of the header are left out.
-    pub fn parse(bytes: &[u8], required: &[&str]) -> Result<Sheet> {
+    pub fn parse(bytes: &[u8], layouts: &[&[&str]]) -> Result<Sheet> {
         let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
-        let (delimiter, lines_above, table) = find_header(&text, required)?;
+        let (delimiter, lines_above, table) = find_header(&text, layouts)?;
         let mut records = split(table, delimiter, lines_above).into_iter();
         let header = records.next().map_or(Vec::new(), |record| record.names());
         let records: Vec<Record> = records.filter(|record| record.names() != header).collect();
@@ -36,6 +37,10 @@ impl Sheet {
             }
         }
         Ok(Sheet { header, records })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.header.iter().any(|column| column == name)
     }
 
     pub fn column(&self, name: &str) -> Result<Option<usize>> {
@@ -62,32 +67,38 @@ impl Record {
 }
 
 /// Returns the delimiter, the number of lines above the header, and the text from the header on.
-fn find_header<'a>(text: &'a str, required: &[&str]) -> Result<(u8, u64, &'a str)> {
-    let mut missing = required.to_vec();
+fn find_header<'a>(text: &'a str, layouts: &[&[&str]]) -> Result<(u8, u64, &'a str)> {
+    let known = layouts.concat();
+    // The layout that some line shares the most names with is the one that was meant.
+    let (mut most_found, mut missing) = (0, layouts[0].to_vec());
     let mut rest = text;
     for (lines_above, line) in (0..).zip(text.split_inclusive('\n')) {
         let lower = line.to_lowercase();
         // Making readers for every line of a large wrong file would take long.
-        if required.iter().any(|name| lower.contains(name)) {
+        if known.iter().any(|name| lower.contains(name)) {
             for delimiter in DELIMITERS {
                 let first = split(line, delimiter, 0).pop();
                 let names = first.map_or(Vec::new(), |record| record.names());
-                let mut lacking = required.to_vec();
-                lacking.retain(|wanted| !names.iter().any(|name| name == wanted));
-                if lacking.is_empty() {
-                    return Ok((delimiter, lines_above, rest));
-                }
-                if lacking.len() < missing.len() {
-                    missing = lacking;
+                for layout in layouts {
+                    let mut lacking = layout.to_vec();
+                    lacking.retain(|wanted| !names.iter().any(|name| name == wanted));
+                    if lacking.is_empty() {
+                        return Ok((delimiter, lines_above, rest));
+                    }
+                    let found = layout.len() - lacking.len();
+                    if found > most_found {
+                        (most_found, missing) = (found, lacking);
+                    }
                 }
             }
         }
         rest = &rest[line.len()..];
     }
+    let headers: Vec<String> = layouts.iter().map(|layout| layout.join(", ")).collect();
     bail!(
         "no column is named {}: the table needs a header with {}, parted by tabs, commas or semicolons",
         missing.join(" or "),
-        required.join(", "),
+        headers.join(" or with "),
     )
 }
 

@@ -5,19 +5,21 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use five_game::{Color, Game, Point, Position, Rule, parse_moves};
+use five_game::{Color, Game, Point, Position, Rule, parse_cells, parse_moves};
 use five_search::Unsupported;
 
 use super::sheet::{Record, Sheet};
 
-const REQUIRED_COLUMNS: [&str; 3] = ["rule", "size", "moves"];
+const GAME_COLUMNS: &[&str] = &["rule", "size", "moves"];
+const DIAGRAM_COLUMNS: &[&str] = &["rule", "size", "black", "white", "turn"];
 
 pub struct Row {
     pub id: String,
     pub class: Option<String>,
     /// The table's claim, which the search is not told.
     pub winner: Option<Color>,
-    pub moves: Vec<Point>,
+    /// `None` for a diagram.
+    pub moves: Option<Vec<Point>>,
     pub position: Position,
 }
 
@@ -101,7 +103,7 @@ pub fn read(path: &Path) -> Result<Vec<Row>> {
 }
 
 fn parse(bytes: &[u8]) -> Result<Vec<Row>> {
-    let sheet = Sheet::parse(bytes, &REQUIRED_COLUMNS)?;
+    let sheet = Sheet::parse(bytes, &[GAME_COLUMNS, DIAGRAM_COLUMNS])?;
     ensure!(
         !sheet.records.is_empty(),
         "there is no row below the header"
@@ -125,12 +127,28 @@ fn parse_row(sheet: &Sheet, record: &Record, number: usize) -> Result<Row> {
         rule: required("rule")?.parse()?,
         board: without_zero_decimals(required("size")?).parse()?,
     };
-    let moves = parse_moves(required("moves")?, game.board)?;
-    let position = Position::from_moves(game, &moves)?;
+    // Beside moves, `black` and `white` may well be the players' names.
+    let is_diagram = !sheet.has("moves")
+        || (sheet.has("turn")
+            && optional("moves")?.is_none()
+            && optional("black")?.or(optional("white")?).is_some());
+    let (moves, position) = if is_diagram {
+        let stones = |name| {
+            parse_cells(required(name)?, game.board).with_context(|| format!("the column `{name}`"))
+        };
+        let (black, white) = (stones("black")?, stones("white")?);
+        let turn = required("turn")?.parse().context("the column `turn`")?;
+        (None, Position::from_stones(game, &black, &white, turn)?)
+    } else {
+        let moves = parse_moves(required("moves")?, game.board)?;
+        let position = Position::from_moves(game, &moves)?;
+        (Some(moves), position)
+    };
+    let class_column = if sheet.has("class") { "class" } else { "kind" };
     let winner = optional("winner")?.map(str::parse).transpose();
     Ok(Row {
         id: optional("id")?.map_or(format!("row-{number}"), one_line),
-        class: optional("class")?.map(one_line),
+        class: optional(class_column)?.map(one_line),
         winner: winner.context("the column `winner`")?,
         moves,
         position,

@@ -1,5 +1,6 @@
 //! Timing another engine through the Gomocup protocol.
 
+mod order;
 mod process;
 mod reply;
 
@@ -42,7 +43,7 @@ impl Peer<'_> {
     /// Fails now, and not row by row, if the program is no engine or cannot be given these rows.
     pub fn try_out(&self, rows: &[Row]) -> Result<()> {
         for row in rows {
-            board_size(row.position.game()).with_context(|| row.id.clone())?;
+            board_command(row).with_context(|| row.id.clone())?;
         }
         let game = rows.first().map(|row| row.position.game());
         ticker::during("starting the peer", || self.start(game.unwrap_or_default()))
@@ -147,9 +148,13 @@ fn board_size(game: Game) -> Result<u8> {
 /// The stones in the order of play, with row 0 at the top. 1 marks the mover's own.
 fn board_command(row: &Row) -> Result<Vec<String>> {
     let top = i32::from(board_size(row.position.game())?) - 1;
+    let moves = match &row.moves {
+        Some(moves) => moves.clone(),
+        None => order::moves_to(&row.position)?,
+    };
     let mut lines = vec!["BOARD".into()];
-    for (index, point) in row.moves.iter().enumerate() {
-        let owner = 1 + (row.moves.len() - index) % 2;
+    for (index, point) in moves.iter().enumerate() {
+        let owner = 1 + (moves.len() - index) % 2;
         lines.push(format!("{},{},{owner}", point.x, top - point.y));
     }
     lines.push("DONE".into());
