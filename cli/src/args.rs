@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use five_game::{Board, Color, Foul, Game, Point, Position, Rule, parse_cells, parse_moves};
-use five_search::Part;
+use five_search::{By, Part};
 
 /// More than any machine that this runs on has cores; a typing slip should not start a million threads.
 const MAX_THREADS: usize = 1024;
@@ -99,6 +99,13 @@ pub struct SearchArgs {
     /// Turn parts of the search off: ants, neighbours, threat-space, zones, evaluator
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     pub without: Vec<Part>,
+}
+
+#[derive(clap::Args)]
+pub struct KindArgs {
+    /// What each of the winner's moves has to be: fours (VCF), threats of a win by fours (VCT), or any
+    #[arg(long, value_name = "fours|threats|any", default_value_t)]
+    pub by: By,
 }
 
 /// Reads the value of `--seconds`.

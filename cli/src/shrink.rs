@@ -15,7 +15,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 /// Write a smaller certificate of the same position. Both are checked
 #[derive(clap::Args)]
 pub struct Args {
-    /// A freestyle certificate in the text or the binary form
+    /// A certificate in the text or the binary form
     input: PathBuf,
     /// Binary if the name ends in .five, else text
     output: PathBuf,

@@ -5,14 +5,15 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use five_proof::CheckOptions;
+use five_proof::{Certificate, CheckOptions};
 use five_search::{Limits, Options, Progress, Solver, Unsolved};
 
-use crate::args::{self, GameArgs, PositionArgs, SearchArgs};
-use crate::report::{ReportArgs, Reporter};
+use crate::args::{self, GameArgs, KindArgs, PositionArgs, SearchArgs};
+use crate::report::{Length, ReportArgs, Reporter};
 use crate::{console, verify};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+const TIME_TO_SHORTEN: Duration = Duration::from_secs(10);
 const LEAST_MEMORY_MB: u64 = 32;
 const MOST_MEMORY_MB: u64 = 1 << 20;
 /// The program itself, its stacks and its buffers.
@@ -37,6 +38,12 @@ pub struct Args {
     #[command(flatten)]
     search: SearchArgs,
     #[command(flatten)]
+    kind: KindArgs,
+    /// Then seek the win with the fewest moves against the longest defence, for the rest of
+    /// --seconds or else for 10 s
+    #[arg(long)]
+    shortest: bool,
+    #[command(flatten)]
     report: ReportArgs,
 }
 
@@ -50,6 +57,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         memory_mb,
         seed: args.search.seed,
         without: args.search.without,
+        by: args.kind.by,
     });
     let mut shown = start;
     let result = solver.solve(
@@ -63,6 +71,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         },
     );
+    let mut length = None;
+    let result = result.map(|certificate| {
+        if !args.shortest {
+            return certificate;
+        }
+        let time = args.seconds.map_or(TIME_TO_SHORTEN, |limit| {
+            limit.saturating_sub(start.elapsed())
+        });
+        let (certificate, found) = shorten(&mut solver, certificate, time);
+        length = found;
+        certificate
+    });
     let nodes = solver.nodes();
     drop(solver);
 
@@ -84,7 +104,43 @@ pub fn run(args: Args) -> Result<ExitCode> {
             None
         }
     };
-    reporter.finish(proof.as_ref(), nodes, start.elapsed())
+    reporter
+        .with_kind(args.kind.by, length)
+        .finish(proof.as_ref(), nodes, start.elapsed())
+}
+
+fn shorten(
+    solver: &mut Solver,
+    certificate: Certificate,
+    time: Duration,
+) -> (Certificate, Option<Length>) {
+    let (limits, start) = (Limits::new(Some(time), None), Instant::now());
+    let result = solver.shorten(
+        certificate.clone(),
+        limits,
+        &AtomicBool::new(false),
+        &mut |best| {
+            if start.elapsed() >= PROGRESS_INTERVAL / 4 {
+                console::note(format_args!(
+                    "a win in {} moves; none in fewer than {}",
+                    best.moves, best.at_least
+                ));
+            }
+        },
+    );
+    match result {
+        Ok(best) => {
+            let length = Length {
+                moves: best.moves,
+                at_least: best.at_least,
+            };
+            (best.certificate, Some(length))
+        }
+        Err(cause) => {
+            console::note(cause);
+            (certificate, None)
+        }
+    }
 }
 
 fn show(progress: &Progress, time: Duration) {

@@ -13,7 +13,6 @@ id\trule\tsize\tmoves\twinner\tclass
 three\tfreestyle\t15\th8a1i8a3j8a5\tblack\tquick
 four\tfreestyle\t20\th8a1i8a3j8a5k8\tblack\tquick
 empty\tfreestyle\t15\t\t\tslow
-other\trenju\t15\th8h9\tblack\tquick
 ";
 
 /// In `three` Black has an open three and the move; in `odd` White has, with too many stones.
@@ -99,7 +98,6 @@ fn reports_rows_classes_and_total() {
         column(rows, "verdict"),
         json!(["black", "black", "unknown"])
     );
-    assert_eq!(report["skipped"], 1);
     assert_eq!(column(classes, "class"), json!(["quick", "slow"]));
     assert_eq!(column(classes, "solved"), json!([2, 0]));
     assert_eq!((&total["rows"], &total["solved"]), (&json!(3), &json!(2)));
@@ -177,7 +175,6 @@ fn kept_certificates_verify_and_stay_in_their_folder() {
 fn filters_by_class_and_rule() {
     let report = Bench::new(TABLE, "--ants 200 --class QUICK --rule freestyle").json(0);
     assert_eq!(column(&report["rows"], "id"), json!(["three", "four"]));
-    assert_eq!(report["skipped"], 0);
 }
 
 #[test]
@@ -286,7 +283,7 @@ fn bad_options_are_refused_before_any_search() {
             "no row has the class `hard`: expected quick, slow",
         ),
         ("--rule standard", "no row matches"),
-        ("--rule renju", "no row can be run"),
+        ("--rule renju", "no row matches"),
         ("--seconds 0", "above 0"),
         ("--ants 5 --threads 2", "cannot be used with"),
         ("--proofs table.tsv", "cannot make the folder table.tsv"),

@@ -122,7 +122,7 @@ fn bad_input_is_named_before_any_folder_is_made() {
         (&["h8h8"], "move 2"),
         (&["h8a1i8a2j8a3k8a4l8a5"], "move 10"),
         (&["h8a1i8a2j8a3k8a4l8"], "over"),
-        (&["h8", "--rule", "renju"], "renju"),
+        (&["h8", "--rule", "renju", "--board", "unbounded"], "renju"),
         (&["h8", "--proof", "missing/x.proof"], "cannot write"),
     ];
     for (arguments, cause) in cases {

@@ -98,13 +98,17 @@ fn the_plain_report_names_the_winner() {
 
 #[test]
 fn bad_input_is_named_and_exits_2() {
-    let cases: [(&[&str], &[&str]); 12] = [
+    let cases: [(&[&str], &[&str]); 13] = [
         (&["h8p9"], &["move 2", "p9", "off"]),
         (&["h8i9h8"], &["move 3", "twice"]),
         (&["h8a1i8a2j8a3k8a4l8a5"], &["move 10", "ended"]),
         (&["h8a1i8a2j8a3k8a4l8"], &["over"]),
         (&["h8", "--rule", "caro"], &["unknown rule", "caro"]),
-        (&["h8", "--rule", "renju"], &["freestyle", "renju"]),
+        (
+            &["h8", "--rule", "renju", "--board", "unbounded"],
+            &["renju", "unbounded"],
+        ),
+        (&["h8", "--by", "threes"], &["fours", "threats"]),
         (&["h8", "--board", "27"], &["unknown board", "27"]),
         (&["(0,0)(900,0)", "--board", "unbounded"], &["within"]),
         (&["h8", "--without", "luck"], &["unknown part", "luck"]),

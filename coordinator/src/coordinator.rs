@@ -228,11 +228,11 @@ impl Coordinator {
                 "the game has ended, so there is nothing to prove",
             ));
         }
-        let rule = position.game().rule;
-        if rule != Rule::Freestyle {
-            return Err(Error::refused(format!(
-                "workers search only freestyle, not {rule}"
-            )));
+        let game = position.game();
+        if game.rule == Rule::Renju && game.board.size().is_none() {
+            return Err(Error::refused(
+                "renju is not supported on the unbounded board: give the board a size",
+            ));
         }
         let mut state = self.state();
         let goals = [Color::Black, Color::White].map(|winner| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use five_game::{Color, Map, Point, Position};
+use five_game::{Color, Map, Point, Position, Rule};
 use five_protocol::Task;
 
 use crate::node::{Edge, Node, NodeId, Proof};
@@ -58,10 +58,19 @@ pub fn advanced(task: &Task, step: Option<Point>) -> Option<Task> {
         None if task.position.turn() == task.winner || task.passes >= MAX_PASSES => return None,
         None => {
             next.position.pass();
-            next.passes += 1;
+            next.passes += u8::from(!is_pass_free(task));
         }
     }
     (next.position.outcome().is_none() && next.position.stone_count() < MAX_STONES).then_some(next)
+}
+
+/// Only freestyle lets a certificate leave the pass out. Under the other rules the pass against the
+/// first stone is therefore proved like any reply, and not counted.
+fn is_pass_free(task: &Task) -> bool {
+    let game = task.position.game();
+    game.rule != Rule::Freestyle
+        && game.board.size().is_some()
+        && task.position.stones(task.winner).len() < 2
 }
 
 impl Graph {

@@ -63,7 +63,7 @@ pub fn hints(graph: &Graph, parent: NodeId, step: Option<Point>, to_job: Map) ->
     hints
 }
 
-/// Finds an open reply outside the zone of a proved sibling. Under freestyle the sibling's
+/// Finds an open reply outside the zone of a proved sibling. The sibling's
 /// strategy nearly always wins there as it stands, and a check is far cheaper than a search.
 pub fn take_loan(graph: &mut Graph) -> Option<Loan> {
     while let Some(&parent) = graph.lending.last() {

@@ -116,7 +116,9 @@ impl Node {
 
     /// Grows along every edge, so it orders children after their parents.
     pub fn depth(&self) -> usize {
-        self.task.position.stone_count() + usize::from(self.task.passes)
+        let plies = self.task.position.stone_count() + usize::from(self.task.passes);
+        // A pass may go uncounted, but it always hands the turn to the winner.
+        2 * plies + usize::from(self.is_winners_turn())
     }
 
     /// Neither proved nor waiting for the checker.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use five_game::Point;
+use five_game::{Color, Point};
 use five_proof::{Certificate, CheckOptions, Zone, check};
 use five_protocol::Task;
 
@@ -53,7 +53,10 @@ impl Graph {
         if let Some((edge, below)) = proved.min_by_key(|(_, below)| below.visits) {
             let play = edge.step.expect("the winner never passes");
             let proof = Proof {
-                zone: below.zone.mapped(edge.map.inverse()).with_winner_move(play),
+                zone: below
+                    .zone
+                    .mapped(edge.map.inverse())
+                    .with_winner_move(self[id].position(), play),
                 play: Some(play),
                 visits: below.visits,
                 source: Source::Children(vec![edge]),
@@ -128,9 +131,11 @@ impl Graph {
         if !position.five_points(position.turn()).is_empty() {
             return Plan::Stuck;
         }
+        // Of two fives the first in row order, which is also the one in the checker's zone.
         if let Some(&five) = position.five_points(task.winner).first() {
+            let may_block = position.turn() == Color::White || !position.is_forbidden(five);
             return zone_of_five(&task, five).map_or(Plan::Stuck, |zone| {
-                Plan::Answer(Cover::Five(zone), vec![five])
+                Plan::Answer(Cover::Five(zone), Vec::from_iter(may_block.then_some(five)))
             });
         }
         let pass = self.link(id, None, UNSEEN_ESTIMATE);

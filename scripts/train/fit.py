@@ -20,7 +20,7 @@ NOT_A_MOVE = -1e4
 
 def losses(model: Evaluator, batch: Samples) -> Tensor:
     """Cross-entropy of the moves, error of the costs, and the share of best moves ranked first."""
-    graph = graphs.build(batch)
+    graph = graphs.build(batch, model.network.exact)
     logits, costs = model(graph)
     roles = torch.from_numpy(batch["role"][graph.position].astype(np.int64))
     places = torch.from_numpy(graph.position * FRAME * FRAME + graph.place)

@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from graphs import PATTERNS, SIDES, WINDOW_KINDS, Graphs, Incidence
+from networks import Network
 from scipy.sparse import sparray
 from torch import Tensor, nn
 from torch.nn import functional
@@ -75,8 +76,9 @@ class Round(nn.Module):
 
 
 class Evaluator(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
+        self.network = network
         self.embedding = nn.Parameter(torch.randn(2, SIDES, SIDES, WIDTH) * 0.05 + 0.02)
         self.rounds = nn.ModuleList(Round() for _ in range(ROUNDS))
         self.policy = nn.Linear(WIDTH, 2, bias=False)

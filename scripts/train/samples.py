@@ -20,6 +20,7 @@ RECORD = np.dtype(
     [
         ("size", "u1"),
         ("role", "u1"),
+        ("has_bans", "?"),
         ("costs", "<f4", 2),
         ("moves", "<u2", TARGETS),
         ("shares", "<f4", TARGETS),
@@ -40,6 +41,7 @@ class Game(NamedTuple):
     moves: list[Cell]
     size: int
     winner: int
+    has_bans: bool = False
 
 
 def read_practice(path: Path) -> Samples:
@@ -77,7 +79,7 @@ def makes_four(stones: dict[Cell, int], move: Cell, size: int) -> bool:
 
 def game_samples(game: Game) -> Samples:
     """One sample a free move. The cost is guessed from the winner's free moves still to come."""
-    moves, size, winner = game
+    moves, size, winner, has_bans = game
     stones: dict[Cell, int] = {}
     fours = []
     for ply, move in enumerate(moves):
@@ -98,15 +100,16 @@ def game_samples(game: Game) -> Samples:
             costs = [HOPELESS, HOPELESS]
             costs[role] = min(max(left - 2 + role, 0) * 1.1, HOPELESS)
             only = np.eye(TARGETS)[0]
-            samples[ply] = (size, role, costs, only * (y * FRAME + x), only, cells)
+            bans = has_bans and ply % 2 == 0
+            samples[ply] = (size, role, bans, costs, only * (y * FRAME + x), only, cells)
             kept.append(ply)
         cells[y, x] = MOVER
         cells = other_view[cells]
     return samples[kept]
 
 
-def read_games(path: Path, held_out: Path | None) -> list[Game]:
-    """The won games without bans, less those that pass through a held-out position."""
+def read_games(path: Path, held_out: Path | None, has_bans: bool) -> list[Game]:
+    """The won games with bans or without, less those that pass through a held-out position."""
     rows = read_table(held_out, "moves") if held_out else []
     held = {tuple(parse_moves(row["moves"])) for row in rows}
     lengths = {len(moves) for moves in held}
@@ -121,9 +124,10 @@ def read_games(path: Path, held_out: Path | None) -> list[Game]:
         moves, size = parse_moves(row["moves"]), int(row["size"])
         if len(set(moves)) < len(moves) or not all(0 <= at < size for cell in moves for at in cell):
             raise ValueError(f"{path}, game {number}: a move is off the board or played twice")
-        usable = row["rule"] != "renju" and row["result"] != "draw" and size <= FRAME
+        usable = (row["rule"] == "renju") == has_bans and row["result"] != "draw" and size <= FRAME
         if usable and not any(tuple(moves[:length]) in held for length in lengths):
-            games.append(Game(moves, size, COLOURS.index(row["result"])))
+            games.append(Game(moves, size, COLOURS.index(row["result"]), has_bans))
     if not games:
-        raise ValueError(f"{path} has no won game under the freestyle or the standard rule")
+        rules = "renju" if has_bans else "freestyle or standard"
+        raise ValueError(f"{path} has no won game of {rules}")
     return games

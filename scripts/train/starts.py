@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from samples import COLOURS, Cell, Game
 
-SHARE_OF_OPENINGS = 0.6
+# Renju's openings seldom end in a proof, and its bans need stones.
+SHARE_OF_OPENINGS = {"freestyle": 0.6, "standard": 0.3, "renju": 0.12}
 # Games seldom have them, and a proof needs them all.
 SHARE_OF_RIM_REPLIES = 0.06
 MOST_STONES = 50
@@ -37,13 +38,13 @@ def opening(dice: random.Random) -> str:
 
 
 def middle_game(dice: random.Random, game: Game) -> str:
-    plies_left = dice.randint(20, 44)
+    plies_left = dice.randint(14, 36) if game.has_bans else dice.randint(20, 44)
     return line(game.size, game.winner, game.moves[: max(len(game.moves) - plies_left, 4)])
 
 
-def draw(games: list[Game], seed: int) -> Iterator[str]:
+def draw(games: list[Game], rule: str, seed: int) -> Iterator[str]:
     dice = random.Random(seed)
     short = [game for game in games if len(game.moves) <= MOST_STONES + 20]
     while True:
-        from_game = short and dice.random() > SHARE_OF_OPENINGS
+        from_game = short and dice.random() > SHARE_OF_OPENINGS[rule]
         yield middle_game(dice, dice.choice(short)) if from_game else opening(dice)

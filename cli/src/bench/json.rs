@@ -4,11 +4,10 @@ use five_game::{Color, format_moves};
 use serde_json::{Value, json};
 
 use super::attempt::Verdict;
-use super::suite::Suite;
 use super::summary::{Report, Summary};
 use super::{Args, Measured};
 
-pub fn report(args: &Args, suite: &Suite, results: &[Measured], report: &Report) -> Value {
+pub fn report(args: &Args, results: &[Measured], report: &Report) -> Value {
     let class = |(name, class): &(&str, Summary)| {
         let mut value = summary(class);
         value["class"] = json!(name);
@@ -17,7 +16,6 @@ pub fn report(args: &Args, suite: &Suite, results: &[Measured], report: &Report)
     json!({
         "settings": settings(args),
         "rows": results.iter().map(row).collect::<Value>(),
-        "skipped": suite.skipped,
         "classes": report.classes.iter().map(class).collect::<Value>(),
         "total": summary(&report.total),
         "fingerprint": report.fingerprint,
@@ -31,6 +29,7 @@ fn settings(args: &Args) -> Value {
         "threads": args.threads,
         "memory_mb": args.memory,
         "seed": args.search.seed,
+        "by": args.kind.by.to_string(),
         "without": args.search.without.iter().map(ToString::to_string).collect::<Value>(),
         "peer": args.peer.as_ref().map(|path| path.to_string_lossy()),
         "peer_memory_mb": args.peer.as_ref().map(|_| args.peer_memory),

@@ -25,7 +25,7 @@ use self::proofs::ProofFolder;
 use self::suite::{Row, Suite};
 use self::summary::Report;
 use self::table::Table;
-use crate::args::{self, SearchArgs};
+use crate::args::{self, KindArgs, SearchArgs};
 use crate::{console, status};
 
 const LEAST_MEMORY_MB: u64 = five_search::MIN_MEMORY_MB as u64;
@@ -59,6 +59,8 @@ pub struct Args {
     memory: u64,
     #[command(flatten)]
     search: SearchArgs,
+    #[command(flatten)]
+    kind: KindArgs,
     /// Keep each text certificate in this folder, named after its row's id
     #[arg(long, value_name = "DIR")]
     proofs: Option<PathBuf>,
@@ -123,7 +125,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let report = Report::new(&results, args.limits().time);
     if args.json {
-        console::print(json::report(&args, &suite, &results, &report))?;
+        console::print(json::report(&args, &results, &report))?;
     } else {
         console::print(table.summary(&report))?;
     }
@@ -137,6 +139,7 @@ impl Args {
             memory_mb: self.memory as usize,
             seed: self.search.seed,
             without: self.search.without.clone(),
+            by: self.kind.by,
         }
     }
 

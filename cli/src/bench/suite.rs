@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use five_game::{Color, Game, Point, Position, Rule, parse_cells, parse_moves};
-use five_search::Unsupported;
 
 use super::sheet::{Record, Sheet};
 
@@ -26,8 +25,6 @@ pub struct Row {
 /// The rows to run.
 pub struct Suite {
     pub rows: Vec<Row>,
-    /// Rows that passed the filters, under a rule that the search lacks.
-    pub skipped: usize,
 }
 
 impl Suite {
@@ -47,22 +44,10 @@ impl Suite {
         rows.retain(|row| rules.is_empty() || rules.contains(&row.position.game().rule));
         ensure!(!rows.is_empty(), "no row matches --class and --rule");
 
-        let mut runnable = Vec::new();
-        let mut skipped = Vec::new();
-        for row in rows {
-            match five_search::supports(&row.position) {
-                Ok(()) => runnable.push(row),
-                Err(cause @ Unsupported::Rule(_)) => skipped.push(cause),
-                Err(cause) => bail!("{}: {cause}", row.id),
-            }
+        for row in &rows {
+            five_search::supports(&row.position).with_context(|| row.id.clone())?;
         }
-        if let ([], [cause, ..]) = (&runnable[..], &skipped[..]) {
-            bail!("no row can be run: {cause}");
-        }
-        Ok(Suite {
-            rows: runnable,
-            skipped: skipped.len(),
-        })
+        Ok(Suite { rows })
     }
 }
 

@@ -24,13 +24,15 @@ pub fn settings(args: &Args, suite: &Suite) -> String {
         None => format!("{} s", args.seconds.as_secs_f64()),
     };
     let mut text = format!(
-        "rows: {}, skipped for their rule: {}, limit: {limit}, threads: {}, memory: {} MB, seed: {}",
+        "rows: {}, limit: {limit}, threads: {}, memory: {} MB, seed: {}",
         suite.rows.len(),
-        suite.skipped,
         args.threads,
         args.memory,
         args.search.seed,
     );
+    if args.kind.by != five_search::By::Any {
+        text += &format!(", by {}", args.kind.by);
+    }
     for part in &args.search.without {
         text += &format!(", without {part}");
     }

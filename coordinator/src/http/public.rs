@@ -8,7 +8,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse};
 use axum::routing::get;
 use axum::{Json, Router};
-use five_game::{Game, Point, Position, format_moves, parse_moves};
+use five_game::{Color, Game, Point, Position, format_moves, parse_moves};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -93,6 +93,10 @@ async fn positions(
 ) -> Result<Json<Value>, Problem> {
     let (position, moves) = query?.parse()?;
     let (game, line) = (position.game(), format_moves(&moves));
+    let last = moves
+        .last()
+        .filter(|_| position.outcome().is_some() && position.turn() == Color::White);
+    let foul = last.and_then(|&last| position.foul(last));
     let answer = look_up(&coordinator, move |coordinator| {
         coordinator.answer(game, &moves)
     })
@@ -107,6 +111,7 @@ async fn positions(
         "moves": line,
         "turn": position.turn().to_string(),
         "finished": position.outcome().is_some(),
+        "foul": foul.map(|foul| foul.to_string()),
         "verdict": verdict_name(answer.verdict.winner),
         "move": name(answer.verdict.play),
         "children": children.collect::<Vec<_>>(),

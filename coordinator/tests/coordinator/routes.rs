@@ -75,7 +75,11 @@ fn targets_need_the_token_and_an_open_game() {
     }
     let add = || server.post("/api/v1/targets").bearer_auth(TOKEN);
     assert_problem(add().body("{\"moves\":"), 400, "not a target");
-    assert_problem(add().json(&json!({"rule": "renju"})), 422, "renju");
+    assert_problem(
+        add().json(&json!({"rule": "renju", "board": "unbounded"})),
+        422,
+        "renju",
+    );
     assert_problem(
         add().json(&json!({"moves": "h8a1i8a2j8a3k8a4l8"})),
         422,
@@ -111,6 +115,12 @@ fn a_position_of_which_nothing_is_known_is_unknown() {
     assert_eq!(
         [&ended["verdict"], &ended["finished"]],
         [&json!("black"), &json!(true)]
+    );
+    assert!(ended["foul"].is_null());
+    let fouled = server.json("/api/v1/positions?rule=renju&moves=h8g6f6g5f7g4h7g3g2a1g7");
+    assert_eq!(
+        [&fouled["verdict"], &fouled["foul"]],
+        ["white", "double three"]
     );
 }
 

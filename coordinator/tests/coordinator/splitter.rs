@@ -48,10 +48,24 @@ pub fn prove(server: &Server, target: &Position, winner: Color, depth: usize) {
             return vec![finding(None, None, f32::INFINITY)];
         };
         let steps = task.position.stone_count() + usize::from(task.passes) - target.stone_count();
-        if steps >= depth || proof.root().replies.is_empty() {
+        let five = task.position.five_points(winner).first().copied();
+        // In place of a forbidden block it names the pass, and the coordinator has to see the ban.
+        let forced = five.filter(|&five| {
+            task.position.turn() == Color::White || !task.position.is_forbidden(five)
+        });
+        let is_trapped = five != forced;
+        let sets_trap = proof.root().play.is_some_and(|play| {
+            let mut next = task.position.clone();
+            next.play(play).is_ok()
+                && winner == Color::White
+                && next
+                    .five_points(winner)
+                    .iter()
+                    .any(|&five| next.is_forbidden(five))
+        });
+        if steps >= depth || (proof.root().replies.is_empty() && !is_trapped && !sets_trap) {
             return vec![proved(&proof)];
         }
-        let forced = task.position.five_points(winner).first().copied();
         // With little work done, the task would come back whole.
         let root = Finding {
             ants: 1_000_000,

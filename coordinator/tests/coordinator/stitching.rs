@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use five_game::{Board, Color, Game, Map, Point, Position, parse_cells, parse_moves};
+use five_game::{Board, Color, Game, Map, Point, Position, Rule, parse_cells, parse_moves};
 use five_proof::{CheckOptions, check};
 use five_protocol::{Finding, Task};
 use tempfile::tempdir;
@@ -72,15 +72,17 @@ pub fn play_out(server: &Server, game: Game, start: &[Point], winner: Color, see
     assert_eq!(server.ask(game, &moves)["verdict"], winner.to_string());
 }
 
-fn prove_and_play(game: Game, moves: &str, depth: usize, frames: &[Map]) {
+fn prove_and_play(game: Game, moves: &str, winner: Color, depth: usize, frames: &[Map]) {
     let folder = tempdir().unwrap();
     let moves = parse_moves(moves, game.board).unwrap();
     let target = Position::from_moves(game, &moves).unwrap();
     let server = start(folder.path());
     server.coordinator.add_target(&target, None).unwrap();
-    splitter::prove(&server, &target, Color::Black, depth);
+    splitter::prove(&server, &target, winner, depth);
     let status = server.json("/api/v1/status");
-    assert!(status["proofs"]["accepted"].as_u64() > Some(3), "{status}");
+    assert!(status["proofs"]["accepted"].as_u64() > Some(0), "{status}");
+    let nodes = &status["nodes"];
+    assert!(nodes["proved"].as_u64() > Some(5), "{status}");
     let stitched = server.checked_proof(game, &moves);
     drop(server);
 
@@ -88,7 +90,7 @@ fn prove_and_play(game: Game, moves: &str, depth: usize, frames: &[Map]) {
     assert_eq!(server.checked_proof(game, &moves), stitched);
     for (seed, frame) in (0..).zip(frames) {
         let moves: Vec<Point> = moves.iter().map(|&cell| frame.apply(cell)).collect();
-        play_out(&server, game, &moves, Color::Black, seed);
+        play_out(&server, game, &moves, winner, seed);
     }
 }
 
@@ -97,6 +99,7 @@ fn a_split_proof_is_right_in_every_orientation() {
     prove_and_play(
         Game::default(),
         SKIRMISH,
+        Color::Black,
         6,
         &Board::default().symmetries().unwrap(),
     );
@@ -111,9 +114,33 @@ fn a_split_proof_is_right_anywhere_on_the_unbounded_board() {
     prove_and_play(
         game,
         SKIRMISH,
+        Color::Black,
         6,
         &[Map::IDENTITY, Map::new(5, -300, 41), Map::new(2, 7, 9000)],
     );
+}
+
+#[test]
+fn split_proofs_are_right_under_the_other_rules() {
+    // White has an open three, and a closed one whose four aims at Black's forbidden g7.
+    let trap = "g2g3f7g4h7g5f6l12h8m12a15k12";
+    let frames = &Board::default().symmetries().unwrap()[..3];
+    for (rule, moves, winner) in [
+        (Rule::Standard, SKIRMISH, Color::Black),
+        (Rule::Renju, SKIRMISH, Color::Black),
+        (Rule::Renju, trap, Color::White),
+    ] {
+        prove_and_play(
+            Game {
+                rule,
+                ..Game::default()
+            },
+            moves,
+            winner,
+            6,
+            frames,
+        );
+    }
 }
 
 /// Five black stones in a cross on 9x9, White to move: eight symmetries, and no defence.

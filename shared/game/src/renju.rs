@@ -157,8 +157,36 @@ impl<'a, F: Fn(Point) -> Square> Trial<'a, F> {
         }
     }
 
+    /// Most moves are seen to be legal in one look along each line.
+    fn is_plainly_legal(&self, point: Point) -> bool {
+        let (mut strong_lines, mut five_ends) = (0, 0);
+        for direction in DIRECTIONS {
+            let (behind, ahead) = self.run(point, direction);
+            let length = behind + 1 + ahead;
+            let with_end = |sign: i32, run: i32| {
+                let cell =
+                    |further: i32| self.at(point.step(direction, sign * (run + 1 + further)));
+                if cell(0) != Square::Empty {
+                    return 0;
+                }
+                length
+                    + 1
+                    + (1..)
+                        .take_while(|&further| cell(further) == Square::Black)
+                        .count() as i32
+            };
+            let lengths = [with_end(-1, behind), with_end(1, ahead)];
+            strong_lines += usize::from(lengths[0].max(lengths[1]) >= 4);
+            five_ends += lengths.iter().filter(|&&length| length == 5).count();
+            if length > 5 || strong_lines.max(five_ends) > 1 {
+                return false;
+            }
+        }
+        true
+    }
+
     pub(crate) fn legality(&self, point: Point) -> Legality {
-        if self.makes_five(point) {
+        if self.is_plainly_legal(point) || self.makes_five(point) {
             return Legality::Legal;
         }
         let after = self.with(point);

@@ -22,6 +22,6 @@ mod zone;
 
 pub use builder::Builder;
 pub use certificate::{Certificate, FormatError, Link, Node};
-pub use check::{CheckError, CheckOptions, Checked, check};
+pub use check::{CheckError, CheckOptions, Checked, check, longest_win};
 pub use cursor::Cursor;
 pub use zone::Zone;

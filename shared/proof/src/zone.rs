@@ -1,8 +1,9 @@
 //! Which extra stones of the loser a certificate survives.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use five_game::{Color, Map, Point, Position};
+use five_game::{Color, Legality, Map, Point, Position, Rule, Square, black_legality};
 
 use crate::FormatError;
 use crate::certificate::invalid;
@@ -56,16 +57,15 @@ impl Zone {
         )
     }
 
-    /// The zone before the winner plays `point`, given this one after it.
-    ///
-    /// Under Renju it holds only if that move is [`five_game::Legality::Legal`].
-    pub fn with_winner_move(&self, point: Point) -> Zone {
+    /// The zone of `position`, given this one after the winner's legal move there on `point`.
+    pub fn with_winner_move(&self, position: &Position, point: Point) -> Zone {
         let mut zone = self.clone();
         zone.lower_to(point, 1);
+        zone.keep_verdict(position, point, Legality::FalseThree);
         zone
     }
 
-    /// The replies that the loser's node must list, in row order, if this is the zone of its `*` link.
+    /// The legal replies that the loser's node must list, in row order, if this is the zone of its `*` link.
     /// `position` has the loser to move. `None` if there are infinitely many.
     pub fn open_replies(&self, position: &Position) -> Option<Vec<Point>> {
         let zone = self.behind_star(position);
@@ -77,14 +77,13 @@ impl Zone {
             cells
                 .into_iter()
                 .filter(|&cell| zone.level(cell) == 1 && position.at(cell).is_none())
+                .filter(|&cell| position.turn() == Color::White || !position.is_forbidden(cell))
                 .collect(),
         )
     }
 
     /// The zone of a node at which the loser moves in `position`, from the zones of its `*` link and
     /// of all its listed replies, which must include the [open ones](Zone::open_replies).
-    ///
-    /// Under Renju it holds only if no open reply is forbidden.
     pub fn of_loser_node<'a>(
         position: &Position,
         pass: &Zone,
@@ -96,6 +95,9 @@ impl Zone {
             lower(pass.far_level),
             pass.levels().map(|(cell, level)| (cell, lower(level))),
         );
+        for (cell, _) in pass.levels().filter(|&(_, level)| level == 1) {
+            zone.keep_verdict(position, cell, Legality::Forbidden);
+        }
         for reply in replies {
             zone = Zone::new(zone.far_level.min(reply.far_level), zone.levels());
             reply
@@ -138,6 +140,31 @@ impl Zone {
     fn lower_to(&mut self, cell: Point, level: u8) {
         if level < self.level(cell) {
             self.cells.insert(cell, level);
+        }
+    }
+
+    /// If Renju's verdict on the mover's move is `verdict`, puts the cells that the rule looked at on
+    /// level 1. Stones elsewhere cannot change it.
+    fn keep_verdict(&mut self, position: &Position, point: Point, verdict: Legality) {
+        let is_black_under_renju =
+            (position.game().rule, position.turn()) == (Rule::Renju, Color::Black);
+        if !is_black_under_renju || position.at(point).is_some() {
+            return;
+        }
+        let grounds = RefCell::new(Vec::new());
+        let square = |cell: Point| match position.at(cell) {
+            Some(Color::Black) => Square::Black,
+            None if position.game().board.contains(cell) => {
+                grounds.borrow_mut().push(cell);
+                Square::Empty
+            }
+            _ => Square::Blocked,
+        };
+        if black_legality(&square, point) == verdict {
+            grounds
+                .take()
+                .into_iter()
+                .for_each(|cell| self.lower_to(cell, 1));
         }
     }
 

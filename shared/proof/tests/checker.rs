@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Instant;
 
 use five_game::{Map, Point};
-use five_proof::{Certificate, CheckError, CheckOptions, Zone, check};
+use five_proof::{Certificate, CheckError, CheckOptions, Zone, check, longest_win};
 
 /// `game` is the rule, the board, the turn and the winner.
 fn certificate(game: &str, black: &str, white: &str, nodes: &str) -> Certificate {
@@ -123,7 +123,7 @@ fn a_stone_that_would_cancel_a_blocked_four_is_at_level_one() {
 }
 
 #[test]
-fn a_ban_or_a_false_three_promises_nothing() {
+fn a_ban_or_a_false_three_puts_only_its_grounds_at_level_one() {
     let legal_block = certificate(
         "renju 15 white white",
         "0,3 6,4 6,5 7,2 8,1",
@@ -137,7 +137,11 @@ fn a_ban_or_a_false_three_promises_nothing() {
         "0 4,3",
     );
     assert!(verdict(&legal_block).starts_with("rejected"));
-    assert_eq!(zone(&banned_block), Zone::everywhere());
+    // A black stone on f6 or i2 would make a four of one of the two threes that ban f4.
+    let levels = |certificate, cells: [(i32, i32); 3]| {
+        cells.map(|(x, y)| zone(certificate).level(Point::new(x, y)))
+    };
+    assert_eq!(levels(&banned_block, [(5, 6), (8, 0), (13, 14)]), [1, 1, 4]);
 
     // c4 makes threes on its row and its column, but the row's only straight-four point makes six.
     let black = format!("{CROSS} 3,3 5,3 2,4 2,5 4,0 4,1 4,2 4,4 4,5");
@@ -147,7 +151,8 @@ fn a_ban_or_a_false_three_promises_nothing() {
         "",
         &CROSS_NODES.replace('-', "2,3"),
     );
-    assert_eq!(zone(&false_three), Zone::everywhere());
+    // A white stone on e4 would only end that three, but the rule has looked there.
+    assert_eq!(levels(&false_three, [(4, 3), (2, 6), (19, 0)]), [1, 1, 3]);
 }
 
 #[test]
@@ -304,7 +309,7 @@ fn a_very_deep_line_does_not_overflow_the_stack() {
 }
 
 #[test]
-fn spare_fours_cost_three_to_the_power_of_their_number() {
+fn idle_spare_fours_cost_no_visits() {
     let visits = |count| {
         check(
             &with_spare_fours(count, CROSS_NODES),
@@ -313,8 +318,23 @@ fn spare_fours_cost_three_to_the_power_of_their_number() {
         .unwrap()
         .visits
     };
+    assert_eq!(visits(10), visits(0));
+}
+
+#[test]
+fn each_spare_four_lengthens_the_win_by_a_move_and_triples_the_count() {
+    let measure = |count| {
+        let progress = Arc::new(AtomicU64::new(0));
+        let options = CheckOptions {
+            progress: Some(progress.clone()),
+            ..CheckOptions::default()
+        };
+        let moves = longest_win(&with_spare_fours(count, CROSS_NODES), &options).unwrap();
+        (moves, progress.load(Ordering::Relaxed))
+    };
+    assert_eq!([0, 1, 6].map(|count| measure(count).0), [2, 3, 8]);
     // Without the memo every order of the fours would count, and one more would cost twelve times as much.
-    assert!(visits(6) < 4 * visits(5));
+    assert!(measure(6).1 < 4 * measure(5).1);
 }
 
 #[test]
@@ -357,7 +377,7 @@ fn each_limit_gives_undecided() {
         },
     ] {
         assert!(matches!(
-            check(&long, &options),
+            longest_win(&long, &options),
             Err(CheckError::Undecided(_))
         ));
     }

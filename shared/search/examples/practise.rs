@@ -1,6 +1,6 @@
 //! Makes training samples for the evaluator by self-play. scripts/train/train.py runs it.
 //!
-//! Usage: `practise OUTPUT SECONDS SEED < STARTS`, where each start is a board size, the winner
+//! Usage: `practise OUTPUT RULE SECONDS SEED < STARTS`, where each start is a board size, the winner
 //! sought and a move list. From each, the search plays on until it finds a proof, then searches the
 //! same line backwards, so that the earlier positions learn from the later ones.
 
@@ -10,7 +10,7 @@ use std::io::{BufWriter, Write, stdin};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use five_game::{Game, Position, Rule};
+use five_game::{Game, Position};
 use five_search::{Finding, Options, Outcome, Solver, Task};
 
 /// Each game draws one. Short games give variety, and long ones the true cost of hard positions.
@@ -24,8 +24,8 @@ const STRAY_REPLIES: f32 = 0.25;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [output, seconds, seed] = &arguments[..] else {
-        return Err("usage: practise OUTPUT SECONDS SEED < STARTS".into());
+    let [output, rule, seconds, seed] = &arguments[..] else {
+        return Err("usage: practise OUTPUT RULE SECONDS SEED < STARTS".into());
     };
     let mut output = BufWriter::new(File::create(output)?);
     let end = Instant::now() + Duration::from_secs(seconds.parse()?);
@@ -38,11 +38,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         };
         let position = Position::parse(
             Game {
-                rule: Rule::Freestyle,
+                rule: rule.parse()?,
                 board: size.parse()?,
             },
             moves,
         )?;
+        if position.outcome().is_some() {
+            continue;
+        }
         let mut solver = Solver::learning(Options {
             seed: random.u64(..),
             memory_mb: 64,

@@ -28,13 +28,18 @@ impl Cell {
         usize::from(self.0 >> 6 & 63)
     }
 
+    #[inline(always)]
+    pub fn step(self, direction: usize, distance: i32) -> Cell {
+        Cell((i32::from(self.0) + distance * Self::STEPS[direction]) as u16)
+    }
+
     /// The cells that a nine-bit mask, centred on this cell, names along a line.
     pub fn along(self, direction: usize, mut mask: u16) -> impl Iterator<Item = Cell> {
         std::iter::from_fn(move || {
             (mask != 0).then(|| {
                 let distance = mask.trailing_zeros() as i32 - 4;
                 mask &= mask - 1;
-                Cell((i32::from(self.0) + distance * Self::STEPS[direction]) as u16)
+                self.step(direction, distance)
             })
         })
     }

@@ -1,7 +1,9 @@
 //! The board that the search plays on: bitboards, line masks and a key, all updated move by move.
 
+use five_game::{Color, Rule};
+
 use crate::bits::{Bits, Cell, DIRECTIONS};
-use crate::pattern::{self, Pattern, Patterns};
+use crate::pattern::{Goal, Pattern, Patterns};
 use crate::windows::{self, ByStones};
 
 /// The attacker is the side whose win is sought, whatever his colour.
@@ -57,7 +59,8 @@ pub struct Board<const W: usize> {
     stones: [Bits<W>; 2],
     cells: Bits<W>,
     playable: Bits<W>,
-    patterns: &'static Patterns,
+    goals: [Goal; 2],
+    patterns: [&'static Patterns; 2],
     size: usize,
     unbounded: bool,
     count: usize,
@@ -81,7 +84,7 @@ fn locate(cell: Cell, direction: usize) -> (usize, usize) {
 }
 
 impl<const W: usize> Board<W> {
-    /// An unbounded game is played away from the rim, so that every window of every stone fits.
+    /// Under the freestyle rule. An unbounded game is played away from the rim, so that every window of every stone fits.
     pub fn new(size: usize, unbounded: bool) -> Self {
         assert!(size < Bits::<W>::SIDE && size <= LARGEST_SIZE);
         let square = |rim: usize| -> Bits<W> {
@@ -105,13 +108,43 @@ impl<const W: usize> Board<W> {
             stones: [Bits::NONE; 2],
             cells: square(0),
             playable: square(if unbounded { REACH } else { 0 }),
-            patterns: &pattern::FREESTYLE,
+            goals: [Goal::FiveOrMore; 2],
+            patterns: [Goal::FiveOrMore.patterns(); 2],
             size,
             unbounded,
             count: 0,
             key: mix(!(size as u64 * 2 + u64::from(unbounded))),
             moves_made: 0,
         }
+    }
+
+    /// The same board under another rule.
+    pub fn under(mut self, rule: Rule, attacker: Color) -> Self {
+        let code = |goals: [Goal; 2]| mix((goals[0] as u64 * 3 + goals[1] as u64) << 32);
+        let goals = [attacker, attacker.opponent()].map(|color| Goal::of(rule, color));
+        self.key ^= code(self.goals) ^ code(goals);
+        (self.goals, self.patterns) = (goals, goals.map(Goal::patterns));
+        self
+    }
+
+    #[inline(always)]
+    pub fn goal(&self, side: Side) -> Goal {
+        self.goals[side as usize]
+    }
+
+    #[inline(always)]
+    pub fn has_bans(&self, side: Side) -> bool {
+        self.goal(side) == Goal::ExactlyFiveWithBans
+    }
+
+    /// Only freestyle lets a certificate leave the pass out. Under the other rules the pass against
+    /// the first stone is therefore proved like any reply, and not counted.
+    pub fn is_pass_free(&self) -> bool {
+        !self.is_freestyle() && !self.unbounded && self.stones(Side::Attacker).len() < 2
+    }
+
+    pub fn is_freestyle(&self) -> bool {
+        self.goals == [Goal::FiveOrMore; 2]
     }
 
     pub fn size(&self) -> usize {
@@ -181,13 +214,13 @@ impl<const W: usize> Board<W> {
         let (line, along) = locate(cell, direction);
         let line = &self.lines[direction][line];
         let blocked = line.stones[side.other() as usize] | line.wall;
-        self.patterns
-            .class(line.stones[side as usize] >> along, blocked >> along)
+        self.patterns[side as usize]
+            .class(line.stones[side as usize] << 1 >> along, blocked >> along)
     }
 
     #[inline(always)]
     pub fn pattern(&self, side: Side, cell: Cell, direction: usize) -> &'static Pattern {
-        self.patterns.get(self.class(side, cell, direction))
+        self.patterns[side as usize].get(self.class(side, cell, direction))
     }
 
     /// What a stone of `side` on `cell` does, or would do, along each line.
@@ -223,20 +256,66 @@ impl<const W: usize> Board<W> {
             .fold(Fives::None, Fives::and)
     }
 
+    /// The cells just beyond the rows of exactly five that `side` would make on `five`.
+    #[inline]
+    pub fn beyond_five(&self, side: Side, five: Cell) -> Bits<W> {
+        let mut ends = Bits::NONE;
+        for direction in 0..DIRECTIONS {
+            let (line, along) = locate(five, direction);
+            let (line, at) = (&self.lines[direction][line], (along + REACH) as u32);
+            let stones = line.stones[side as usize];
+            let behind = (stones << (64 - at)).leading_ones();
+            let ahead = (stones >> (at + 1)).trailing_ones();
+            if behind + ahead == 4 {
+                for by in [-(behind as i32) - 1, ahead as i32 + 1] {
+                    if line.wall >> at.wrapping_add_signed(by) & 1 == 0 {
+                        ends.insert(five.step(direction, by));
+                    }
+                }
+            }
+        }
+        ends
+    }
+
+    /// Where another stone of the defender would turn the five that his `four` threatens into six.
+    pub fn cancelling(&mut self, four: Cell, five: Cell) -> Bits<W> {
+        if !self.goal(Side::Defender).is_exact() {
+            return Bits::NONE;
+        }
+        self.toggle(Side::Defender, four);
+        let ends = self.beyond_five(Side::Defender, five);
+        self.toggle(Side::Defender, four);
+        ends
+    }
+
+    /// The windows are counted as under freestyle, which can only overstate what a side may do.
     pub fn cover(&self, side: Side) -> ByStones<W> {
         windows::cover(&self.stones[side as usize], &self.open_to(side))
     }
 
     #[inline(always)]
     pub fn is_finisher(&self, side: Side, cell: Cell) -> bool {
-        self.can_play(cell) && matches!(self.fives_through(side, cell), Fives::Two(..))
+        self.can_play(cell)
+            && matches!(self.fives_through(side, cell), Fives::Two(..))
+            && !self.is_forbidden(side, cell)
     }
 
-    /// A move that threatens two fives: a straight four or a double four.
+    /// A legal move that threatens two fives: a straight four or a double four.
     pub fn finisher(&self, side: Side) -> Option<Cell> {
         (self.cover(side)[2] & self.playable())
             .cells()
             .find(|&cell| self.is_finisher(side, cell))
+    }
+
+    /// Those of the cells in windows with three stones that really threaten five.
+    pub fn real_fours(&self, side: Side, cells: Bits<W>) -> Bits<W> {
+        if !self.goal(side).is_exact() {
+            return cells;
+        }
+        let cells = cells.cells();
+        cells
+            .filter(|&cell| self.fives_through(side, cell) != Fives::None)
+            .collect()
     }
 
     /// The empty cells that a symmetry of the position maps to a cell earlier in row order, as far

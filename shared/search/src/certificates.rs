@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use five_game::{Color, Map, Point, Position};
+use five_game::{Color, Map, Point, Position, Rule};
 use five_proof::{Builder, Certificate, Link, Node};
 
 use crate::bits::Cell;
 use crate::board::MOST_SYMMETRICAL_STONES;
 use crate::frame::Frame;
-use crate::prover::MOST_PLIES;
+use crate::scope::MOST_PLIES;
 use crate::store::{Answer, Plan, Store};
 
 /// More nodes of a hint than this are left out: the ants would not get to them.
@@ -98,6 +98,13 @@ impl Export<'_> {
                 export.link(plan)
             }
         });
+        let has_free_pass = position.game().rule != Rule::Freestyle
+            && position.stones(position.turn().opponent()).len() < 2;
+        if has_free_pass && node.other.is_some() {
+            let mut next = position.clone();
+            next.pass();
+            node.other = Some(self.opening(self.store.plan_for(plan.then, Cell::NONE), next));
+        }
         // With three stones the defender may have an unlisted four, which `*` does not answer.
         let symmetries = position.symmetries();
         if position.stones(position.turn()).len() < 3

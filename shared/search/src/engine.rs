@@ -1,11 +1,9 @@
 //! Runs the colony on one size of grid: threads, limits and memory.
 
 use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use five_game::Point;
 
@@ -17,29 +15,21 @@ use crate::findings;
 use crate::frame::Frame;
 use crate::lessons::Lessons;
 use crate::options::{MIN_MEMORY_MB, Options, Part};
+use crate::prover::Exhaustion;
+use crate::scope::Scope;
 use crate::store::{Plan, Store};
+use crate::stretch::{Stretch, watch};
 use crate::table::Table;
 use crate::task::{Finding, Progress, Task, Unsolved};
 
-/// Enough for `MOST_PLIES` on the largest grid. Only the pages in use count as memory.
-const STACK_BYTES: usize = 32 << 20;
 /// A thread's buffers and the stack that it really uses, on the largest grid.
 const THREAD_BYTES: usize = 1 << 20;
 /// For each word of a bitboard: some thousands of positions.
 const MOST_PROVER_BYTES: usize = 384 << 10;
-const WATCH_PERIOD: Duration = Duration::from_millis(20);
 /// The ants that a thread sends before it looks at the limits and the store again.
 const LARGEST_BAND: u64 = 512;
 const LOAD_TO_COLLECT_AT: f32 = 0.9;
 const MOST_HINT_PROOFS: usize = 8;
-
-/// The bounds of one stretch of search, and whom to tell.
-pub struct Stretch<'a> {
-    pub deadline: Option<Instant>,
-    pub ants: u64,
-    pub stop: &'a AtomicBool,
-    pub progress: &'a mut dyn FnMut(&Progress),
-}
 
 pub enum End {
     Proved(Plan),
@@ -49,8 +39,17 @@ pub enum End {
 
 /// Hides the size of the grid.
 pub trait AnyEngine: Send {
-    fn run(&mut self, task: &Task, frame: &Frame, stretch: &mut Stretch) -> End;
-    fn findings(&mut self, task: &Task, frame: &Frame) -> Vec<Finding>;
+    fn run(&mut self, task: &Task, frame: &Frame, scope: Scope, stretch: &mut Stretch) -> End;
+    /// Tries every move within `scope` on one thread, and remembers what fails for the next call.
+    fn exhaust(
+        &mut self,
+        task: &Task,
+        frame: &Frame,
+        scope: Scope,
+        visits: i32,
+        stretch: &mut Stretch,
+    ) -> Exhaustion<Plan>;
+    fn findings(&mut self, task: &Task, frame: &Frame, scope: Scope) -> Vec<Finding>;
     fn store(&self) -> &Store;
     /// Frees the table, for a solver that has only its proof left to write.
     fn shrink(&mut self);
@@ -63,6 +62,7 @@ pub struct Engine<const W: usize> {
     nest: Nest<W>,
     walkers: Vec<Walker<W>>,
     neighbours: bool,
+    refutation_bytes: usize,
 }
 
 /// Where the ants start.
@@ -93,25 +93,28 @@ impl<const W: usize> Engine<W> {
             walker.lessons = learning.then(Lessons::default);
             walker
         };
-        let shared = bytes - (memory_each + THREAD_BYTES) * threads;
+        let refutation_bytes = bytes / 16;
+        let shared = bytes - refutation_bytes - (memory_each + THREAD_BYTES) * threads;
         Engine {
             nest: Nest {
                 table: Table::new(shared / 3 * 2),
                 store: Store::new(shared / 3),
-                recall: AtomicBool::new(false),
+                recall: Arc::default(),
             },
             walkers: (0..threads).map(walker).collect(),
             neighbours: options.uses(Part::Neighbours),
+            refutation_bytes,
         }
     }
 
-    fn set_up(&mut self, task: &Task, frame: &Frame) -> Side {
+    fn set_up(&mut self, task: &Task, frame: &Frame, scope: Scope) -> Side {
         let board = frame.board::<W>(&task.position, task.winner);
         for walker in &mut self.walkers {
             let moves_made = walker.prover.board.moves_made;
             walker.prover.board = board.clone();
             walker.prover.board.moves_made = moves_made;
             walker.prover.passes = task.passes;
+            walker.prover.scope = scope;
         }
         if task.position.turn() == task.winner {
             Side::Attacker
@@ -175,48 +178,25 @@ impl<const W: usize> Engine<W> {
             }
         };
 
-        thread::scope(|scope| {
-            let (home, arrivals) = mpsc::channel();
-            for walker in &mut self.walkers {
-                let (home, work) = (home.clone(), &work);
-                let thread = thread::Builder::new()
-                    .name("ants".into())
-                    .stack_size(STACK_BYTES);
-                thread
-                    .spawn_scoped(scope, move || home.send(work(walker)))
-                    .expect("the system starts a search thread");
-            }
-            drop(home);
-            let mut result = Status::Open(GIVEN_UP);
-            loop {
-                let left = stretch.deadline.map_or(WATCH_PERIOD, |end| {
-                    end.saturating_duration_since(Instant::now())
+        let report = |stretch: &mut Stretch| {
+            let root = nest
+                .table
+                .with(key, |node| (busiest(node, frame), node.cost));
+            if let Some((best, cost)) = root {
+                (stretch.progress)(&Progress {
+                    winner: task.winner,
+                    nodes: nodes.load(Relaxed),
+                    ants: ants.load(Relaxed),
+                    best,
+                    remaining: cost.exp(),
                 });
-                if left.is_zero() || stretch.stop.load(Relaxed) {
-                    nest.recall.store(true, Relaxed);
-                }
-                match arrivals.recv_timeout(left.clamp(Duration::from_millis(1), WATCH_PERIOD)) {
-                    Ok(status) if matches!(result, Status::Open(_)) => result = status,
-                    Ok(_) => {}
-                    Err(RecvTimeoutError::Disconnected) => return result,
-                    Err(RecvTimeoutError::Timeout) => {
-                        if let Some((best, cost)) = nest
-                            .table
-                            .with(key, |node| (busiest(node, frame), node.cost))
-                        {
-                            let (nodes, ants) = (nodes.load(Relaxed), ants.load(Relaxed));
-                            (stretch.progress)(&Progress {
-                                winner: task.winner,
-                                nodes,
-                                ants,
-                                best,
-                                remaining: cost.exp(),
-                            });
-                        }
-                    }
-                }
             }
-        })
+        };
+        let news = watch(&mut self.walkers, &nest.recall, stretch, work, report);
+        let proved = news
+            .iter()
+            .find(|news| matches!(news, Status::Proved { .. }));
+        *proved.or(news.last()).unwrap_or(&Status::Open(GIVEN_UP))
     }
 
     /// Frees the store's garbage, giving up more and more of the table until there is room. Returns
@@ -254,8 +234,8 @@ fn busiest<const W: usize>(node: &Node<W>, frame: &Frame) -> Option<Point> {
 }
 
 impl<const W: usize> AnyEngine for Engine<W> {
-    fn run(&mut self, task: &Task, frame: &Frame, stretch: &mut Stretch) -> End {
-        let mover = self.set_up(task, frame);
+    fn run(&mut self, task: &Task, frame: &Frame, scope: Scope, stretch: &mut Stretch) -> End {
+        let mover = self.set_up(task, frame, scope);
         let board = &self.walkers[0].prover.board;
         if let Fives::One(five) | Fives::Two(five, _) = board.all_fives(mover) {
             return match mover {
@@ -288,9 +268,7 @@ impl<const W: usize> AnyEngine for Engine<W> {
                 Unsolved::NoMoves
             } else if stretch.stop.load(Relaxed) {
                 Unsolved::Stopped
-            } else if self.counts().1 >= stretch.ants
-                || stretch.deadline.is_some_and(|end| Instant::now() >= end)
-            {
+            } else if self.counts().1 >= stretch.ants || stretch.is_late() {
                 Unsolved::Limit
             } else {
                 continue;
@@ -299,8 +277,35 @@ impl<const W: usize> AnyEngine for Engine<W> {
         }
     }
 
-    fn findings(&mut self, task: &Task, frame: &Frame) -> Vec<Finding> {
-        let mover = self.set_up(task, frame);
+    fn exhaust(
+        &mut self,
+        task: &Task,
+        frame: &Frame,
+        scope: Scope,
+        visits: i32,
+        stretch: &mut Stretch,
+    ) -> Exhaustion<Plan> {
+        let mover = self.set_up(task, frame, scope);
+        if self.nest.store.load() > LOAD_TO_COLLECT_AT {
+            self.collect();
+        }
+        let (nest, walker) = (&self.nest, &mut self.walkers[..1]);
+        walker[0]
+            .prover
+            .make_room_for_refutations(visits as usize, self.refutation_bytes);
+        nest.recall.store(false, Relaxed);
+        let work = |walker: &mut Walker<W>| {
+            walker
+                .prover
+                .exhaust(&nest.store, mover, visits, Arc::clone(&nest.recall))
+        };
+        watch(walker, &nest.recall, stretch, work, |_| {})
+            .pop()
+            .unwrap_or(Exhaustion::OutOfFuel)
+    }
+
+    fn findings(&mut self, task: &Task, frame: &Frame, scope: Scope) -> Vec<Finding> {
+        let mover = self.set_up(task, frame, scope);
         findings::gather(&self.nest, &mut self.walkers[0], task, frame, mover)
     }
 

@@ -94,11 +94,7 @@ impl<const W: usize> Gatherer<'_, W> {
             if !pass.proved {
                 open.push((pass, pass.cost.exp()));
             }
-            let waiting = node
-                .defence
-                .waiting
-                .cells()
-                .map(|cell| Edge::new(cell, 0.0));
+            let waiting = node.waiting.cells().map(|cell| Edge::new(cell, 0.0));
             open.extend(unproved.chain(waiting).map(|edge| (edge, ants(&edge))));
             for answer in self.nest.store.unchain(node.defence.answered) {
                 let Some(next) = self.after(position, answer.reply()) else {

@@ -27,8 +27,8 @@ pub fn supports(position: &Position) -> Result<(), Unsupported> {
 impl Frame {
     pub fn around(position: &Position) -> Result<Frame, Unsupported> {
         let game = position.game();
-        if game.rule != Rule::Freestyle {
-            return Err(Unsupported::Rule(game.rule));
+        if game.rule == Rule::Renju && game.board.size().is_none() {
+            return Err(Unsupported::UnboundedRenju);
         }
         if position.outcome().is_some() {
             return Err(Unsupported::Finished);
@@ -102,7 +102,7 @@ impl Frame {
     }
 
     pub fn board<const W: usize>(&self, position: &Position, winner: Color) -> Board<W> {
-        let mut board = Board::new(self.size, self.unbounded);
+        let mut board = Board::new(self.size, self.unbounded).under(position.game().rule, winner);
         for (side, color) in [
             (Side::Attacker, winner),
             (Side::Defender, winner.opponent()),

@@ -21,6 +21,7 @@ const ANTS_TO_BE_SURE_OF_A_PLACE: u32 = 48;
 struct Lesson {
     size: u8,
     mover: Side,
+    has_bans: bool,
     cost: f32,
     moves: ArrayVec<(Cell, f32), TARGETS>,
     cells: [u8; FRAME * FRAME],
@@ -95,6 +96,7 @@ impl Lessons {
             Lesson {
                 size: board.size() as u8,
                 mover,
+                has_bans: board.has_bans(mover),
                 cost: ants.ln().min(HOPELESS),
                 moves,
                 cells,
@@ -117,7 +119,7 @@ impl Lessons {
             };
             let places: [u16; TARGETS] = std::array::from_fn(|at| place(target(at).0) as u16);
             let shares: [f32; TARGETS] = std::array::from_fn(|at| target(at).1);
-            output.write_all(&[lesson.size, lesson.mover as u8])?;
+            output.write_all(&[lesson.size, lesson.mover as u8, lesson.has_bans.into()])?;
             output.write_all(bytemuck::cast_slice(&costs))?;
             output.write_all(bytemuck::cast_slice(&places))?;
             output.write_all(bytemuck::cast_slice(&shares))?;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here gives a verdict: a [`Solver`] returns a certificate for the checker, or nothing.
 
+mod bans;
 mod bits;
 mod board;
 mod certificates;
@@ -14,9 +15,14 @@ mod lessons;
 mod options;
 mod pattern;
 mod prover;
+mod race;
+mod scope;
+mod shortest;
 mod shrink;
 mod solver;
+mod spares;
 mod store;
+mod stretch;
 mod table;
 mod task;
 #[cfg(test)]
@@ -29,7 +35,8 @@ mod windows;
 mod zone;
 
 pub use frame::supports;
-pub use options::{MIN_MEMORY_MB, Options, Part, UnknownPart};
+pub use options::{By, MIN_MEMORY_MB, Options, Part, UnknownKind, UnknownPart};
+pub use shortest::Shortest;
 pub use shrink::shrink;
 pub use solver::Solver;
 pub use task::{Finding, Limits, Outcome, Progress, Task, Unsolved, Unsupported};

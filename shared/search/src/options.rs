@@ -15,6 +15,7 @@ pub struct Options {
     /// With one thread and no time limit, equal seeds give equal searches.
     pub seed: u64,
     pub without: Vec<Part>,
+    pub by: By,
 }
 
 impl Default for Options {
@@ -24,6 +25,7 @@ impl Default for Options {
             memory_mb: 256,
             seed: 0,
             without: Vec::new(),
+            by: By::Any,
         }
     }
 }
@@ -31,6 +33,45 @@ impl Default for Options {
 impl Options {
     pub(crate) fn uses(&self, part: Part) -> bool {
         !self.without.contains(&part)
+    }
+}
+
+/// The moves that the winner may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum By {
+    /// Each move threatens five (VCF).
+    Fours,
+    /// Each move threatens five, or a win by fours (VCT).
+    Threats,
+    #[default]
+    Any,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("unknown kind of win {0:?}: expected fours (VCF), threats (VCT) or any")]
+pub struct UnknownKind(String);
+
+impl FromStr for By {
+    type Err = UnknownKind;
+
+    fn from_str(text: &str) -> Result<By, UnknownKind> {
+        match text.trim().to_lowercase().as_str() {
+            "fours" | "vcf" => Ok(By::Fours),
+            "threats" | "vct" => Ok(By::Threats),
+            "any" => Ok(By::Any),
+            _ => Err(UnknownKind(text.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for By {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            By::Fours => "fours",
+            By::Threats => "threats",
+            By::Any => "any",
+        })
     }
 }
 
@@ -45,7 +86,7 @@ pub enum Part {
     /// The search for threat sequences. Without it the ants find them.
     ThreatSpace,
     /// The pass and its zone above the threat sequences. Without them every reply is answered there.
-    /// The unbounded board keeps them.
+    /// The unbounded board and the rules other than freestyle keep them.
     Zones,
     /// The learned network. Without it moves are ranked by the threats that they make and block.
     Evaluator,

@@ -13,7 +13,8 @@ use crate::board::Side::{Attacker, Defender};
 use crate::board::{Board, Fives};
 use crate::certificates::{Import, export};
 use crate::frame::Frame;
-use crate::prover::{Fuel, MOST_PLIES, Proof, Prover};
+use crate::prover::{Fuel, Proof, Prover};
+use crate::scope::MOST_PLIES;
 use crate::store::{Answer, Plan, Store};
 use crate::task::Unsupported;
 

@@ -7,17 +7,14 @@ use std::time::{Duration, Instant};
 use five_game::Position;
 use five_proof::Certificate;
 
-use crate::certificates;
-use crate::colony::GIVEN_UP;
-use crate::engine::{AnyEngine, End, Engine, Stretch};
+use crate::engine::{AnyEngine, End, Engine};
 use crate::frame::Frame;
-use crate::options::Options;
+use crate::options::{By, Options, Part};
+use crate::race::Race;
+use crate::scope::Scope;
+use crate::shortest::Shortest;
+use crate::stretch::Stretch;
 use crate::task::{Limits, Outcome, Progress, Task, Unsolved, Unsupported};
-
-/// When both sides are searched, the first turn's ants. Later turns grow with the search.
-const FIRST_TURN: u64 = 400;
-/// The side whose win looks dearer gets one ant in at most this many.
-const LEAST_SHARE: f32 = 40.0;
 
 /// Keeps its tables between tasks, so a task at or below an earlier one goes on where that stopped.
 pub struct Solver {
@@ -101,24 +98,15 @@ impl Solver {
         stop: &AtomicBool,
         progress: &mut dyn FnMut(&Progress),
     ) -> Result<Outcome, Unsupported> {
-        let frame = Frame::around(&task.position)?;
-        let engine = self.engine(&frame);
-        let mut progress = counted_from(engine.counts(), progress);
-        let mut stretch = Stretch {
-            deadline: deadline(task.time),
-            ants: u64::MAX,
-            stop,
-            progress: &mut progress,
-        };
-        Ok(match engine.run(task, &frame, &mut stretch) {
-            End::Proved(plan) => Outcome::Proved(certificates::export(
-                engine.store(),
-                &frame,
-                plan,
-                task.position.clone(),
-                task.winner,
-            )),
-            End::Open(..) => Outcome::Open(engine.findings(task, &frame)),
+        let (by, scope) = (self.options.by, Scope::new(self.options.by));
+        let glances = by == By::Any && self.options.uses(Part::ThreatSpace);
+        let limits = Limits::new(task.time, None);
+        self.race(&task.position, limits, stop, progress, |race| {
+            let forcing = glances.then(|| race.glance(task)).flatten();
+            match forcing.map_or_else(|| race.send(task, scope, u64::MAX), End::Proved) {
+                End::Proved(plan) => Outcome::Proved(race.export(task.winner, plan)),
+                End::Open(..) => Outcome::Open(race.engine.findings(task, &race.frame, scope)),
+            }
         })
     }
 
@@ -131,62 +119,60 @@ impl Solver {
         stop: &AtomicBool,
         progress: &mut dyn FnMut(&Progress),
     ) -> Result<Certificate, Unsolved> {
+        let options = self.options.clone();
+        let certificate = self.race(position, limits, stop, progress, |race| {
+            let (winner, plan) = race.run(&options)?;
+            race.engine.shrink();
+            Ok::<_, Unsolved>(race.export(winner, plan))
+        })??;
+        self.free_tables();
+        Ok(certificate)
+    }
+
+    /// Seeks the shortest win for the winner of a right certificate, which has to be of the kind that
+    /// the options ask for. `found` is told of each step.
+    pub fn shorten(
+        &mut self,
+        certificate: Certificate,
+        limits: Limits,
+        stop: &AtomicBool,
+        found: &mut dyn FnMut(&Shortest),
+    ) -> Result<Shortest, Unsolved> {
+        let (position, by) = (certificate.position().clone(), self.options.by);
+        let best = self.race(&position, limits, stop, &mut |_| {}, |race| {
+            race.shorten(certificate, by, found)
+        })?;
+        self.free_tables();
+        best.map_err(|_| Unsolved::Unmeasured)
+    }
+
+    fn free_tables(&mut self) {
+        (self.earlier, self.engine) = (self.counts(), None);
+    }
+
+    fn race<T>(
+        &mut self,
+        position: &Position,
+        limits: Limits,
+        stop: &AtomicBool,
+        progress: &mut dyn FnMut(&Progress),
+        run: impl FnOnce(&mut Race) -> T,
+    ) -> Result<T, Unsupported> {
         let frame = Frame::around(position)?;
         let engine = self.engine(&frame);
-        let start = engine.counts();
-        let mut progress = counted_from(start, progress);
-        let last_ant = limits
-            .ants
-            .map_or(u64::MAX, |ants| start.1.saturating_add(ants));
-        let mut stretch = Stretch {
-            deadline: deadline(limits.time),
-            ants: 0,
-            stop,
-            progress: &mut progress,
-        };
-        let tasks = [position.turn(), position.turn().opponent()]
-            .map(|side| Task::new(position.clone(), side));
-        let (mut costs, mut spent) = ([0.0f32; 2], [0u64; 2]);
-        loop {
-            let lead = (costs[1] - costs[0])
-                .exp()
-                .clamp(1.0 / LEAST_SHARE, LEAST_SHARE);
-            let side = match costs {
-                [GIVEN_UP, GIVEN_UP] => return Err(Unsolved::NoMoves),
-                [GIVEN_UP, _] => 1,
-                [_, GIVEN_UP] => 0,
-                _ => usize::from(spent[0] as f32 > spent[1] as f32 * lead),
-            };
-            let before = engine.counts().1;
-            let turn = if side == 1 && spent[1] == 0 {
-                FIRST_TURN / 8
-            } else {
-                FIRST_TURN.max(spent[side] / 8)
-            };
-            stretch.ants = last_ant.min(before + turn);
-            match engine.run(&tasks[side], &frame, &mut stretch) {
-                End::Proved(plan) => {
-                    engine.shrink();
-                    let certificate = certificates::export(
-                        engine.store(),
-                        &frame,
-                        plan,
-                        position.clone(),
-                        tasks[side].winner,
-                    );
-                    (self.earlier, self.engine) = (self.counts(), None);
-                    return Ok(certificate);
-                }
-                End::Open(cost, Unsolved::Limit | Unsolved::NoMoves) => costs[side] = cost,
-                End::Open(_, reason) => return Err(reason),
-            }
-            spent[side] += engine.counts().1 - before;
-            if engine.counts().1 >= last_ant
-                || stretch.deadline.is_some_and(|end| Instant::now() >= end)
-            {
-                return Err(Unsolved::Limit);
-            }
-        }
+        let mut progress = counted_from(engine.counts(), progress);
+        Ok(run(&mut Race {
+            engine,
+            frame,
+            position,
+            stretch: Stretch {
+                deadline: deadline(limits.time),
+                ants: 0,
+                stop,
+                progress: &mut progress,
+            },
+            ants_left: limits.ants.unwrap_or(u64::MAX),
+        }))
     }
 }
 

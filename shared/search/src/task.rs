@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use five_game::{Color, Point, Position, Rule};
+use five_game::{Color, Point, Position};
 use five_proof::Certificate;
 
 /// A position, and the side whose win is sought.
@@ -99,6 +99,8 @@ pub enum Unsolved {
     Memory,
     #[error("the search has no move left to try for either side")]
     NoMoves,
+    #[error("the checker could not count the moves of the win")]
+    Unmeasured,
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
 }
@@ -106,8 +108,8 @@ pub enum Unsolved {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Unsupported {
-    #[error("the search handles the freestyle rule only, not {0}")]
-    Rule(Rule),
+    #[error("renju is not supported on the unbounded board: give the board a size")]
+    UnboundedRenju,
     #[error("the game is already over")]
     Finished,
     #[error("the search needs all stones within {0} columns and {0} rows")]

@@ -7,6 +7,7 @@
 //! that rests on both. What comes out is a candidate; only the prover makes a proof of it.
 
 use arrayvec::ArrayVec;
+use five_game::Legality;
 
 use crate::bits::{Bits, Cell, DIRECTIONS};
 use crate::board::Side::{Attacker, Defender};
@@ -143,6 +144,21 @@ impl ThreatSearch {
                 }
             }
         };
+        let kind = match board.legality(Attacker, gain) {
+            Legality::Legal => kind,
+            Legality::Forbidden => return None,
+            // The prover finds out which of the threes is real, if any is.
+            Legality::FalseThree => match (
+                kind,
+                (0..DIRECTIONS).find(|&line| star[line].finishers != 0),
+            ) {
+                (Kind::DoubleThree, Some(line)) => Kind::Three {
+                    direction: line as u8,
+                    costs: star[line].costs,
+                },
+                _ => kind,
+            },
+        };
         let made: u16 = star.iter().map(|pattern| pattern.promise).sum();
         let order = match kind {
             Kind::DoubleFour => u16::MAX,
@@ -167,6 +183,7 @@ impl ThreatSearch {
         let (price, still_to_pay) = match threat.kind {
             Kind::DoubleFour => (FOUR_PRICE, 0),
             Kind::DoubleThree => (THREE_PRICE + FOUR_PRICE, 0),
+            Kind::Four { .. } if board.has_bans(Defender) => (FOUR_PRICE, 0),
             Kind::Four { .. } => (FOUR_PRICE, FOUR_PRICE),
             Kind::Three { .. } => (THREE_PRICE, FOUR_PRICE),
         };
@@ -195,10 +212,9 @@ impl ThreatSearch {
         };
         match threat.kind {
             Kind::DoubleThree | Kind::Three { .. } if danger != Cell::NONE => {}
-            Kind::DoubleFour | Kind::DoubleThree => {
-                self.best.clone_from(&self.path);
-                self.limit = price;
-            }
+            Kind::DoubleFour | Kind::DoubleThree => self.note_win(price),
+            Kind::Four { cost } if board.is_forbidden(Defender, cost) => self.note_win(price),
+            Kind::Three { direction, .. } if is_false(board, threat.gain, direction) => {}
             Kind::Four { cost } => {
                 match pay(board, cost, &mut next) {
                     Fives::None => self.follow(board, threat, next),
@@ -213,6 +229,7 @@ impl ThreatSearch {
                 board.take(Defender, cost);
             }
             Kind::Three { direction, costs } => {
+                let costs = allowed_costs(board, threat.gain, direction, costs);
                 let costs = || threat.gain.along(usize::from(direction), costs);
                 let counter_fours =
                     costs().filter(|&cost| pay(board, cost, &mut next) != Fives::None);
@@ -224,6 +241,11 @@ impl ThreatSearch {
         }
         board.take(Attacker, threat.gain);
         self.path.pop();
+    }
+
+    fn note_win(&mut self, price: u8) {
+        self.best.clone_from(&self.path);
+        self.limit = price;
     }
 
     /// Tries the threats that depend on `last` or combine with it.
@@ -275,6 +297,29 @@ impl ThreatSearch {
         let pattern = board.pattern(Attacker, gain, line);
         pattern.fours != 0 || (self.threes && pattern.threes != 0)
     }
+}
+
+/// Whether the three through the attacker's stone on `gain` has only forbidden finishers.
+#[inline(always)]
+fn is_false<const W: usize>(board: &Board<W>, gain: Cell, direction: u8) -> bool {
+    let line = usize::from(direction);
+    board.has_bans(Attacker)
+        && gain
+            .along(line, board.pattern(Attacker, gain, line).finishers)
+            .all(|finisher| board.is_forbidden(Attacker, finisher))
+}
+
+/// A three's cost squares without those that are forbidden to the defender.
+#[inline(always)]
+fn allowed_costs<const W: usize>(board: &Board<W>, gain: Cell, direction: u8, costs: u16) -> u16 {
+    if !board.has_bans(Defender) {
+        return costs;
+    }
+    let cell = |bit: i32| gain.step(usize::from(direction), bit - 4);
+    (0..9)
+        .filter(|&bit| costs >> bit & 1 != 0 && !board.is_forbidden(Defender, cell(bit)))
+        .map(|bit| 1 << bit)
+        .sum()
 }
 
 /// Gives the defender a cost square and notes his counter-attack: an open three, or the fives returned.

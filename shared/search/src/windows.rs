@@ -53,6 +53,22 @@ fn starts_with<P: Plane>(own: P, open: P) -> [[P; 3]; DIRECTIONS] {
 
 #[inline(always)]
 fn cover_with<P: Plane>(own: P, open: P) -> [P; 3] {
+    cover_of(starts_with(own, open))
+}
+
+#[inline(always)]
+fn cover_without_with<P: Plane>(own: P, open: P, dead: [P; DIRECTIONS]) -> [P; 3] {
+    let mut starts = starts_with(own, open);
+    for (by_stones, dead) in starts.iter_mut().zip(dead) {
+        for firsts in by_stones {
+            *firsts = *firsts ^ (*firsts & dead);
+        }
+    }
+    cover_of(starts)
+}
+
+#[inline(always)]
+fn cover_of<P: Plane>(starts: [[P; 3]; DIRECTIONS]) -> [P; 3] {
     #[inline(always)]
     fn spread<P: Plane>(first: P, line: usize) -> P {
         let pairs = first | first.slide(line, -1);
@@ -65,7 +81,6 @@ fn cover_with<P: Plane>(own: P, open: P) -> [P; 3] {
             | spread(starts[2][at], 2)
             | spread(starts[3][at], 3)
     }
-    let starts = starts_with(own, open);
     [
         all_lines(&starts, 0),
         all_lines(&starts, 1),
@@ -89,6 +104,19 @@ pub fn cover<const W: usize>(own: &Bits<W>, open: &Bits<W>) -> ByStones<W> {
         return avx2::cover(avx2, own, open);
     }
     cover_with(*own, *open)
+}
+
+/// The same without the windows whose first cells are in `dead`, line by line.
+pub fn cover_without<const W: usize>(
+    own: &Bits<W>,
+    open: &Bits<W>,
+    dead: &[Bits<W>; DIRECTIONS],
+) -> ByStones<W> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = crate::vector::Avx2::detect() {
+        return avx2::cover_without(avx2, own, open, dead);
+    }
+    cover_without_with(*own, *open, *dead)
 }
 
 // SAFETY, for every block in here: the ways in take an `Avx2`, so the processor has the instructions.
@@ -125,6 +153,26 @@ mod avx2 {
             [one.0, two.0, three.0]
         }
         unsafe { run(own, open) }
+    }
+
+    #[inline]
+    pub fn cover_without<const W: usize>(
+        _: Avx2,
+        own: &Bits<W>,
+        open: &Bits<W>,
+        dead: &[Bits<W>; DIRECTIONS],
+    ) -> ByStones<W> {
+        #[target_feature(enable = "avx2")]
+        fn run<const W: usize>(
+            own: &Bits<W>,
+            open: &Bits<W>,
+            [a, b, c, d]: &[Bits<W>; DIRECTIONS],
+        ) -> ByStones<W> {
+            let dead = [Wide(*a), Wide(*b), Wide(*c), Wide(*d)];
+            let [one, two, three] = super::cover_without_with(Wide(*own), Wide(*open), dead);
+            [one.0, two.0, three.0]
+        }
+        unsafe { run(own, open, dead) }
     }
 
     #[derive(Clone, Copy)]

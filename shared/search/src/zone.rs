@@ -8,38 +8,76 @@ use crate::windows::ByStones;
 /// A line of play with more passes than this leaves no cell safe, however far away.
 pub const MOST_PASSES: u8 = 4;
 
-/// A cell's level is the number of the first set that holds it, from 1, or else 5. The proof
-/// survives extra stones so long as, for every j, fewer than j of them have level j or less.
+/// A proof survives extra stones so long as, for every j, fewer than j of them have level j or less.
+/// On top of those it survives the exchange of any spare fours that it has not [upset](Zone::upset).
 #[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Zone<const W: usize>([Bits<W>; 4]);
+pub struct Zone<const W: usize> {
+    /// A cell's level is the number of the first set that holds it, from 1, or else 4.
+    levels: [Bits<W>; 3],
+    /// Cells of spare fours. For an extra stone they have level 1.
+    paired: Bits<W>,
+}
 
 impl<const W: usize> Zone<W> {
-    pub const NOWHERE: Self = Zone([Bits::NONE; 4]);
-    pub const EVERYWHERE: Self = Zone([Bits::ALL; 4]);
+    pub const NOWHERE: Self = Zone {
+        levels: [Bits::NONE; 3],
+        paired: Bits::NONE,
+    };
+    pub const EVERYWHERE: Self = Zone {
+        levels: [Bits::ALL; 3],
+        paired: Bits::NONE,
+    };
 
-    /// The zone that keeps the defender, whose windows these are, from having a four.
-    pub fn against_fours([one, two, three]: ByStones<W>) -> Self {
-        Zone([three, two, one, Bits::ALL])
+    /// The zone that keeps the defender from having a four. His windows were counted with `paired`.
+    pub fn against_fours([one, two, three]: ByStones<W>, paired: Bits<W>) -> Self {
+        Zone {
+            levels: [three, two, one],
+            paired,
+        }
     }
 
     /// Where a single extra stone may matter.
     pub fn critical(&self) -> Bits<W> {
-        self.0[0]
+        self.levels[0] | self.paired
+    }
+
+    /// A spare four with a cell among these may matter.
+    pub fn upset(&self) -> Bits<W> {
+        self.levels[0]
+    }
+
+    pub fn paired(&self) -> Bits<W> {
+        self.paired
     }
 
     pub fn mark(&mut self, cell: Cell) {
-        self.0[0].insert(cell);
+        self.levels[0].insert(cell);
     }
 
+    pub fn mark_all(&mut self, cells: Bits<W>) {
+        self.levels[0] |= cells;
+    }
+
+    /// Notes that the proof has been shown to survive the exchanges on these cells.
+    pub fn tolerate(&mut self, cells: Bits<W>) {
+        self.levels[0] = self.levels[0] - cells;
+        self.paired |= cells;
+    }
+
+    #[inline(always)]
     pub fn join(&mut self, other: &Self) {
-        for (set, other) in self.0.iter_mut().zip(other.0) {
+        for (set, other) in self.levels.iter_mut().zip(other.levels) {
             *set |= other;
         }
+        self.paired |= other.paired;
     }
 
-    /// What is left after one unanswered move of the defender.
+    /// What is left after one unanswered move of the defender, which is never on a paired cell.
     pub fn lowered(&self) -> Self {
-        let [first, second, third, fourth] = self.0;
-        Zone([first | second, third, fourth, Bits::ALL])
+        let [first, second, third] = self.levels;
+        Zone {
+            levels: [first | (second - self.paired), third, Bits::ALL],
+            paired: self.paired,
+        }
     }
 }

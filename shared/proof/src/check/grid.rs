@@ -1,5 +1,6 @@
 //! The checker's board.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use five_game::{Color, Game, Legality, Map, Point, Position, Rule, Square, black_legality};
@@ -7,6 +8,7 @@ use five_game::{Color, Game, Legality, Map, Point, Position, Rule, Square, black
 use super::levels::Levels;
 use super::plane::{Plane, Row};
 use super::scan::{self, DIRECTIONS, Padded, Spread};
+use super::spares::{Pair, Spares};
 
 /// On the unbounded board stones keep this far from the grid's edges, so that no window or row
 /// with a stone in it meets them, and the corner cell stands for all far cells.
@@ -25,10 +27,15 @@ pub(super) struct Grid<R, const N: usize> {
     pub game: Game,
     pub winner: Color,
     pub stone_count: usize,
+    /// The winner's stones beyond those that he started with.
+    pub winner_moves: u16,
     /// The coordinates at which a stone may stand.
     room: Range<i32>,
     winner_stones: Padded<R, N>,
     loser_stones: Padded<R, N>,
+    spares: Spares<R, N>,
+    /// The loser's stones and the cells of `spares`.
+    counted: Padded<R, N>,
     /// The board's cells without the winner's stones.
     open: Padded<R, N>,
     /// As of the last survey, the zone of the claim that the loser cannot make five at once.
@@ -50,9 +57,12 @@ impl<R: Row, const N: usize> Grid<R, N> {
             game,
             winner,
             stone_count: 0,
+            winner_moves: 0,
             room,
             winner_stones: Padded::new(Plane::EMPTY),
             loser_stones: Padded::new(Plane::EMPTY),
+            spares: Spares::new(Vec::new()),
+            counted: Padded::new(Plane::EMPTY),
             open: Padded::new(board),
             windows: Levels::TOP,
             spread: Spread::new(),
@@ -69,6 +79,7 @@ impl<R: Row, const N: usize> Grid<R, N> {
                 }
             }
         }
+        grid.winner_moves = 0;
         Some(grid)
     }
 
@@ -100,23 +111,112 @@ impl<R: Row, const N: usize> Grid<R, N> {
     pub fn put_winner(&mut self, cell: Point) {
         set(&mut self.winner_stones, cell, true);
         set(&mut self.open, cell, false);
+        self.winner_moves += 1;
         self.stone_count += 1;
     }
 
     pub fn take_winner(&mut self, cell: Point) {
         set(&mut self.winner_stones, cell, false);
         set(&mut self.open, cell, true);
+        self.winner_moves -= 1;
         self.stone_count -= 1;
     }
 
+    /// The cell must be none of the spare fours'.
     pub fn put_loser(&mut self, cell: Point) {
+        debug_assert!(!self.spares.cells.contains(cell));
         set(&mut self.loser_stones, cell, true);
+        set(&mut self.counted, cell, true);
         self.stone_count += 1;
     }
 
     pub fn take_loser(&mut self, cell: Point) {
         set(&mut self.loser_stones, cell, false);
+        set(&mut self.counted, cell, false);
         self.stone_count -= 1;
+    }
+
+    pub fn spares(&self) -> &Spares<R, N> {
+        &self.spares
+    }
+
+    /// Returns those that were in force.
+    pub fn set_spares(&mut self, spares: Spares<R, N>) -> Spares<R, N> {
+        self.counted = Padded::new(self.loser_stones.plane() | spares.cells);
+        std::mem::replace(&mut self.spares, spares)
+    }
+
+    /// Runs `look` with a stone of the loser on an empty cell.
+    fn supposing<T>(&mut self, cell: Point, look: impl FnOnce(&Self) -> T) -> T {
+        set(&mut self.loser_stones, cell, true);
+        let seen = look(self);
+        set(&mut self.loser_stones, cell, false);
+        seen
+    }
+
+    /// The pairs among some empty cells. The loser has no five to make.
+    pub fn pairs_among(&mut self, cells: Plane<R, N>) -> Vec<Pair> {
+        let loser = self.winner.opponent();
+        let mut threats = Vec::new();
+        for cell in cells.cells() {
+            // Its windows would not fit on the grid. Playing the four asks for a wider one.
+            if !self.has_room(cell) {
+                continue;
+            }
+            let fives = self.supposing(cell, |grid| grid.five_points(loser));
+            threats.extend(
+                fives
+                    .cells()
+                    .next()
+                    .filter(|_| fives.len() == 1)
+                    .map(|five| [cell, five]),
+            );
+        }
+        let is_pair = |&[cell, five]: &Pair| cell < five && threats.contains(&[five, cell]);
+        threats.iter().copied().filter(is_pair).collect()
+    }
+
+    /// What has to stay empty for each of the spare fours to be a four with a legal block, whatever
+    /// became of the others.
+    pub fn conditions_of_spares(&mut self) -> Plane<R, N> {
+        let (rule, loser) = (self.game.rule, self.winner.opponent());
+        let mut cells = Plane::EMPTY;
+        for at in 0..self.spares.pairs.len() {
+            let pair @ [four, block] = self.spares.pairs[at];
+            if rule.needs_exact_five(loser) {
+                cells |= self.supposing(four, |grid| grid.beyond_five(loser, block));
+            }
+            let others = self.spares.cells & !Plane::from_iter(pair);
+            for cell in pair {
+                let meddlers = self.meddlers(cell, others);
+                if !meddlers.is_empty() || self.legality(self.winner, cell) != Legality::Legal {
+                    cells |= meddlers;
+                    cells.insert(cell);
+                }
+            }
+        }
+        cells
+    }
+
+    /// Upsets the spare fours whose block might forbid the winner's legal move `play`.
+    #[inline(always)]
+    pub fn mark_meddlers(&self, play: Point, zone: &mut Levels<R, N>) {
+        if self.has_bans(self.winner) {
+            zone.planes[0] |= self.meddlers(play, zone.paired & !zone.upset());
+        }
+    }
+
+    /// Those of `cells` on which another stone of the winner might forbid his legal move `play`.
+    fn meddlers(&self, play: Point, cells: Plane<R, N>) -> Plane<R, N> {
+        if self.has_bans(self.winner) && !cells.is_empty() {
+            cells & self.grounds(play)
+        } else {
+            Plane::EMPTY
+        }
+    }
+
+    fn has_bans(&self, color: Color) -> bool {
+        (self.game.rule, color) == (Rule::Renju, Color::Black)
     }
 
     /// The position in the grid's coordinates, with the loser to move.
@@ -131,27 +231,44 @@ impl<R: Row, const N: usize> Grid<R, N> {
 
     #[inline]
     pub fn legality(&self, color: Color, cell: Point) -> Legality {
-        if (self.game.rule, color) != (Rule::Renju, Color::Black) {
+        if !self.has_bans(color) {
             return Legality::Legal;
         }
+        self.judge(cell, |_| {})
+    }
+
+    /// The cells that the rule of Renju looks at to judge a black move. Stones elsewhere cannot
+    /// change the verdict.
+    #[cold]
+    pub fn grounds(&self, cell: Point) -> Plane<R, N> {
+        let seen = RefCell::new(Plane::from_iter([cell]));
+        self.judge(cell, |cell| seen.borrow_mut().insert(cell));
+        seen.into_inner()
+    }
+
+    fn judge(&self, cell: Point, note_empty: impl Fn(Point)) -> Legality {
         let black = self.stones_of(Color::Black);
         let square = |cell: Point| match cell {
             _ if cell.x as usize >= N || cell.y as usize >= N => Square::Blocked,
             _ if holds(black, cell) => Square::Black,
-            _ if holds(&self.open, cell) && !self.loser_holds(cell) => Square::Empty,
+            _ if holds(&self.open, cell) && !self.loser_holds(cell) => {
+                note_empty(cell);
+                Square::Empty
+            }
             _ => Square::Blocked,
         };
         black_legality(&square, cell)
     }
 
-    /// The empty cells just beyond the row of exactly five that the loser threatens on `point`.
-    pub fn beyond_losers_five(&self, point: Point) -> Plane<R, N> {
+    /// The empty cells just beyond the row of exactly five that `color` threatens on `point`.
+    pub fn beyond_five(&self, color: Color, point: Point) -> Plane<R, N> {
         let is_on_grid = |cell: &Point| (cell.x as usize) < N && (cell.y as usize) < N;
         let mut ends = Plane::EMPTY;
         for (dx, dy) in DIRECTIONS {
             let cell = |distance: i32| Point::new(point.x + dx * distance, point.y + dy * distance);
-            let is_stone =
-                |distance| is_on_grid(&cell(distance)) && self.loser_holds(cell(distance));
+            let is_stone = |distance| {
+                is_on_grid(&cell(distance)) && holds(self.stones_of(color), cell(distance))
+            };
             let [behind, ahead] =
                 [-1, 1].map(|sign| (1..).take_while(|step| is_stone(sign * step)).count() as i32);
             if behind + ahead == 4 {
@@ -197,7 +314,8 @@ impl<R: Row, const N: usize> Grid<R, N> {
         let winner_fives = self.five_points_inlined(self.winner);
         if scan::windows(
             &self.open,
-            &self.loser_stones,
+            &self.counted,
+            &self.spares,
             &mut self.spread,
             &mut self.windows,
         ) && let Some(five) = self.five_points(self.winner.opponent()).cells().next()

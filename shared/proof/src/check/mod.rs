@@ -1,11 +1,13 @@
 //! The checker. It accepts a certificate exactly when every game that it allows ends in the winner's five.
 
+mod branch;
 mod grid;
 mod levels;
 mod memo;
 mod plane;
 mod recent;
 mod scan;
+mod spares;
 mod team;
 mod walk;
 
@@ -56,6 +58,8 @@ pub struct Checked {
     pub visits: u64,
     /// Whether it needs [`Certificate::with_mirrors_listed`] before a link may map it.
     pub omits_mirrors: bool,
+    /// The winner's moves in the longest game that was walked.
+    longest: u32,
 }
 
 /// Why a certificate was not accepted.
@@ -87,17 +91,37 @@ pub fn check(certificate: &Certificate, options: &CheckOptions) -> Result<Checke
     check_noting_omissions(certificate, options).map(|(checked, _)| checked)
 }
 
+/// Checks a certificate, and counts the winner's moves in the longest game that it allows, with his
+/// blocks of fours and his five. This plays out every spare four, so k of them cost 3^k.
+pub fn longest_win(certificate: &Certificate, options: &CheckOptions) -> Result<u32, CheckError> {
+    run(certificate, options, SpareFours::Played).map(|(checked, _)| checked.longest)
+}
+
 pub(crate) fn check_noting_omissions(
     certificate: &Certificate,
     options: &CheckOptions,
 ) -> Result<(Checked, Omissions), CheckError> {
+    run(certificate, options, SpareFours::Paired)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SpareFours {
+    Paired,
+    Played,
+}
+
+fn run(
+    certificate: &Certificate,
+    options: &CheckOptions,
+    fours: SpareFours,
+) -> Result<(Checked, Omissions), CheckError> {
     let visits = AtomicU64::new(0);
     let result = match certificate.position().game().board.size() {
-        Some(..=16) => Team::<u16, 16>::check(certificate, options, &visits),
+        Some(..=16) => Team::<u16, 16>::check(certificate, options, fours, &visits),
         // An unbounded game starts again on a wider grid when it runs out of room.
-        _ => Team::<u32, 32>::check(certificate, options, &visits)
-            .or_else(|| Team::<u64, 64>::check(certificate, options, &visits))
-            .or_else(|| Team::<u128, 128>::check(certificate, options, &visits)),
+        _ => Team::<u32, 32>::check(certificate, options, fours, &visits)
+            .or_else(|| Team::<u64, 64>::check(certificate, options, fours, &visits))
+            .or_else(|| Team::<u128, 128>::check(certificate, options, fours, &visits)),
     };
     result.unwrap_or_else(|| {
         Err(CheckError::Undecided(

@@ -4,6 +4,7 @@
 
 use super::levels::Levels;
 use super::plane::{Plane, Row};
+use super::spares::Spares;
 
 pub(super) const DIRECTIONS: [(i32, i32); 4] = [(1, 0), (0, 1), (1, 1), (-1, 1)];
 
@@ -102,21 +103,23 @@ impl<R: Row, const N: usize> Spread<R, N> {
 }
 
 /// Gives the empty cells of each five-cell window within `open` the level 4 - k, but at least 1,
-/// where k is the number of `stones` in it. Returns whether some window holds four.
+/// where k is the number of `stones` in it. The `spares` are among the stones, and yet empty. Returns
+/// whether some window holds four.
 #[inline(always)]
 pub(super) fn windows<R: Row, const N: usize>(
     open: &Padded<R, N>,
     stones: &Padded<R, N>,
+    spares: &Spares<R, N>,
     spread: &mut Spread<R, N>,
     levels: &mut Levels<R, N>,
 ) -> bool {
     let mut fours = R::ZERO;
     for y in 0..N {
         let [across, up, rising, falling] = DIRECTIONS;
-        let across = centres(open, stones, y, across);
-        let up = centres(open, stones, y, up);
-        let rising = centres(open, stones, y, rising);
-        let falling = centres(open, stones, y, falling);
+        let across = centres(open, stones, &spares.dead[0], y, across);
+        let up = centres(open, stones, &spares.dead[1], y, up);
+        let rising = centres(open, stones, &spares.dead[2], y, rising);
+        let falling = centres(open, stones, &spares.dead[3], y, falling);
         fours = fours | across[0] | up[0] | rising[0] | falling[0];
         for level in 1..4 {
             for offset in -2..3 {
@@ -138,8 +141,9 @@ pub(super) fn windows<R: Row, const N: usize>(
         for (part, offset) in parts.iter().zip(-2..) {
             cells |= part.raised(offset);
         }
-        *plane = cells & !stones.plane();
+        *plane = cells & (!stones.plane() | spares.cells);
     }
+    levels.paired = spares.cells;
     fours != R::ZERO
 }
 
@@ -148,10 +152,11 @@ pub(super) fn windows<R: Row, const N: usize>(
 fn centres<R: Row, const N: usize>(
     open: &Padded<R, N>,
     stones: &Padded<R, N>,
+    dead: &Plane<R, N>,
     y: usize,
     direction: (i32, i32),
 ) -> [R; 4] {
-    let mut is_open = R::FULL;
+    let mut is_open = !dead.0[y];
     let [mut four, mut three, mut two, mut one] = [R::ZERO; 4];
     for distance in -2..3 {
         is_open = is_open & open.look(y, direction, distance);

@@ -11,7 +11,7 @@ use super::levels::Levels;
 use super::memo::Memo;
 use super::plane::{Plane, Row};
 use super::walk::{Halt, MAX_DEPTH, Walk, Walker};
-use super::{CheckError, CheckOptions, Checked};
+use super::{CheckError, CheckOptions, Checked, SpareFours};
 use crate::mirrors::Omissions;
 use crate::{Certificate, Link, Zone};
 
@@ -29,6 +29,7 @@ pub(super) struct Team<'a, R, const N: usize> {
     /// How many nodes each node would have as a tree, saturating.
     pub tree_sizes: Vec<u16>,
     pub memo: Memo<([Plane<R, N>; 2], Link), Levels<R, N>>,
+    pub spare_fours: SpareFours,
     options: &'a CheckOptions,
     visits: &'a AtomicU64,
     is_over: AtomicBool,
@@ -40,6 +41,7 @@ impl<R: Row, const N: usize> Team<'_, R, N> {
     pub fn check(
         certificate: &Certificate,
         options: &CheckOptions,
+        spare_fours: SpareFours,
         visits: &AtomicU64,
     ) -> Option<Result<(Checked, Omissions), CheckError>> {
         let team = Team::<R, N> {
@@ -47,6 +49,7 @@ impl<R: Row, const N: usize> Team<'_, R, N> {
             frame: centring(certificate, N as i32),
             tree_sizes: tree_sizes(certificate),
             memo: Memo::new(options.memory_mb.saturating_mul(1 << 20)),
+            spare_fours,
             options,
             visits,
             is_over: AtomicBool::new(false),
@@ -60,6 +63,7 @@ impl<R: Row, const N: usize> Team<'_, R, N> {
                     zone,
                     visits: visits.load(Relaxed),
                     omits_mirrors: levels.omits_mirrors,
+                    longest: levels.longest.into(),
                 };
                 Ok((
                     checked,

@@ -318,10 +318,7 @@ fn stitched(position: &Position, rng: &mut Rng) -> Option<(Certificate, Zone)> {
 fn stitched_certificates_are_right_and_keep_their_combined_zones() {
     let mut rng = Rng::with_seed(5);
     let mut count = 0;
-    for certificate in CROWDED
-        .iter()
-        .filter(|proof| proof.position().game().rule != Rule::Renju)
-    {
+    for certificate in CROWDED.iter() {
         let mut cursor = certificate.cursor();
         let first_move = cursor.winner_move();
         first_move
@@ -337,7 +334,11 @@ fn stitched_certificates_are_right_and_keep_their_combined_zones() {
             nodes.last_mut().unwrap().play = Some(point);
             let parent =
                 Certificate::new(certificate.position().clone(), whole.winner(), nodes).unwrap();
-            assert_promise(&parent, &zone.with_winner_move(point), &mut rng);
+            assert_promise(
+                &parent,
+                &zone.with_winner_move(certificate.position(), point),
+                &mut rng,
+            );
         }
         count += 1;
     }

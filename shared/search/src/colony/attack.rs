@@ -1,17 +1,19 @@
 //! Nodes where the attacker is to move: one winning move is enough.
 
 use super::choice::{attack_cost, lay_trail};
-use super::node::{Edge, GIVEN_UP, Hints, Node, Status, VISITS_AN_ANT, effort_of};
+use super::node::{EDGES, Edge, GIVEN_UP, Hints, Node, Status, VISITS_AN_ANT, effort_of};
 use super::{Nest, Walker};
-use crate::bits::Cell;
-use crate::board::Fives;
+use crate::bits::{Bits, Cell};
 use crate::board::Side::Attacker;
+use crate::board::{Board, Fives};
 use crate::prover::Proof;
 use crate::store::{Plan, Store};
 
 /// A node gets a new threat search at this many ants, and each time that they have grown so much.
 const ANTS_TO_SEARCH_AGAIN: u32 = 12;
 const GROWTH_TO_SEARCH_AGAIN: u32 = 8;
+/// Of a node's edges. So many free ones are worth asking the evaluator again.
+const GIVEN_UP_TO_WIDEN: usize = EDGES / 2;
 const THREATS_AN_ANT: f32 = 30.0;
 /// Neither a replay nor a threat search can be interrupted, so they are kept to a fraction of a second.
 const LARGEST_REPLAY: f32 = 500_000.0;
@@ -23,6 +25,8 @@ enum Next<const W: usize> {
     Replay(Plan),
     /// With this much fuel for threats.
     Search(f32),
+    /// With these moves that have had no edge yet.
+    Widen(Bits<W>),
 }
 
 impl<const W: usize> Walker<W> {
@@ -66,6 +70,14 @@ impl<const W: usize> Walker<W> {
                     };
                     self.finish(nest, key, proof)
                 }
+                Some(Next::Widen(waiting)) => {
+                    self.evaluate(Attacker);
+                    let moves = &mut self.evaluator.moves;
+                    moves.retain(|&(cell, _)| waiting.contains(cell));
+                    moves.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
+                    nest.table.with(key, |node| widen(node, moves));
+                    continue;
+                }
                 Some(Next::Along(edge, plan)) => {
                     let hints = Hints {
                         inherited: plan,
@@ -73,14 +85,14 @@ impl<const W: usize> Walker<W> {
                     };
                     let (news, ants) = self.follow(nest, Attacker, &edge, &hints, until);
                     let status = nest.table.with(key, |node| {
-                        record(node, edge.cell, news, ants);
+                        record(node, &self.prover.board, edge.cell, news, ants);
                         self.learn(key, Attacker, node);
                         node.status()
                     });
                     match (status, news) {
                         (Some(status), _) => status,
                         (None, Status::Proved { proof, effort }) => Status::Proved {
-                            proof: proof.after(edge.cell),
+                            proof: proof.after(&self.prover.board, edge.cell),
                             effort,
                         },
                         (None, Status::Open(_)) => Status::Open(super::HOPELESS),
@@ -125,6 +137,10 @@ impl<const W: usize> Walker<W> {
             node.searched_at = node.ants;
             return Next::Search((node.ants as f32 * THREATS_AN_ANT).min(MOST_THREATS));
         }
+        let given_up = node.edges().iter().filter(|edge| !edge.is_open()).count();
+        if given_up >= GIVEN_UP_TO_WIDEN && !node.waiting.is_empty() {
+            return Next::Widen(node.waiting);
+        }
         let Some(edge) = self.chooser.attack(node) else {
             return Next::Home(Status::Open(GIVEN_UP));
         };
@@ -143,14 +159,45 @@ impl<const W: usize> Walker<W> {
     }
 }
 
-fn record<const W: usize>(node: &mut Node<W>, cell: Cell, news: Status<W>, ants: u32) {
+/// Gives the edges of moves that were given up to the best of the waiting ones.
+fn widen<const W: usize>(node: &mut Node<W>, moves: &[(Cell, f32)]) {
+    let mut waiting = node.waiting;
+    let prior = node
+        .edges()
+        .iter()
+        .map(|edge| edge.prior)
+        .fold(1.0, f32::min);
+    let mut moves = moves
+        .iter()
+        .map(|&(cell, _)| cell)
+        .filter(|&cell| node.waiting.contains(cell));
+    let count = usize::from(node.edge_count);
+    for edge in node.edges[..count]
+        .iter_mut()
+        .filter(|edge| !edge.is_open())
+    {
+        if let Some(cell) = moves.next() {
+            *edge = Edge::new(cell, prior);
+            waiting.remove(cell);
+        }
+    }
+    node.waiting = waiting;
+}
+
+fn record<const W: usize>(
+    node: &mut Node<W>,
+    board: &Board<W>,
+    cell: Cell,
+    news: Status<W>,
+    ants: u32,
+) {
     if node.proved {
         return;
     }
     lay_trail(node, cell, ants);
     node.ants = node.ants.saturating_add(ants);
     match news {
-        Status::Proved { proof, effort } => node.finish(proof.after(cell), effort + 1.0),
+        Status::Proved { proof, effort } => node.finish(proof.after(board, cell), effort + 1.0),
         Status::Open(cost) => {
             if let Some(edge) = node.edge_mut(cell) {
                 edge.busy = edge.busy.saturating_sub(1);

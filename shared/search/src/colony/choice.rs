@@ -127,7 +127,11 @@ pub fn lay_trail<const W: usize>(node: &mut Node<W>, cell: Cell, ants: u32) {
 pub fn attack_cost<const W: usize>(node: &Node<W>) -> f32 {
     let open = || node.edges().iter().filter(|edge| edge.is_open());
     if open().next().is_none() {
-        return GIVEN_UP;
+        return if node.waiting.is_empty() {
+            GIVEN_UP
+        } else {
+            HOPELESS
+        };
     }
     let own_weight = if node.forced {
         1e-6
@@ -183,7 +187,7 @@ pub fn reply_ants<const W: usize>(node: &Node<W>) -> impl Fn(&Edge) -> f32 {
 pub fn defence_cost<const W: usize>(node: &Node<W>) -> f32 {
     let ants = reply_ants(node);
     let open = node.edges().iter().filter(|edge| !edge.proved);
-    let replies = open.map(ants).sum::<f32>() + node.defence.waiting.len() as f32;
+    let replies = open.map(ants).sum::<f32>() + node.waiting.len() as f32;
     let pass = node.defence.pass;
     // No reply is easier than the pass.
     let floor = if pass.is_open() && pass.ants > 0 {

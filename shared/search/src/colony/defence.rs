@@ -1,19 +1,22 @@
 //! Nodes where the defender is to move: every reply needs an answer, or a zone that covers it.
 
 use super::choice::defence_cost;
-use super::node::{EDGES, Edge, GIVEN_UP, Hints, Neighbour, Node, Status};
+use super::node::{EDGES, Edge, GIVEN_UP, Hints, Neighbour, Node, Status, effort_of};
 use super::{Nest, Walker, push_best};
 use crate::bits::{Bits, Cell};
 use crate::board::Side::{Attacker, Defender};
 use crate::board::{Board, Fives};
 use crate::prover::Proof;
+use crate::spares::Pairs;
 use crate::store::{Answer, Answers, Plan, Store};
-use crate::zone::{MOST_PASSES, Zone};
+use crate::zone::Zone;
 
 /// The evaluator's logits for replies are scaled by this.
 const SHARPNESS: f32 = 0.85;
 /// For a reply that the evaluator ranked too low to get an edge at first.
 const LATE_PRIOR: f32 = 1e-3;
+/// For a spare four that turned out to matter.
+const WOKEN_PRIOR: f32 = 0.1;
 
 impl<const W: usize> Walker<W> {
     pub(super) fn defend(
@@ -30,7 +33,7 @@ impl<const W: usize> Walker<W> {
                 .with(key, |node| self.next_reply(&nest.store, node))
             {
                 None => {
-                    let node = self.meet_defence(fives, hint);
+                    let node = self.meet_defence(&nest.store, fives, hint);
                     nest.table.insert(key, &node);
                     if node.forced {
                         continue;
@@ -56,12 +59,17 @@ impl<const W: usize> Walker<W> {
         }
     }
 
-    /// Only a bounded board lets a node list every reply, and only with no pass above is that cheap.
+    /// Only bounded freestyle lets a node list every reply in place of the pass, and only with no
+    /// pass above is that cheap.
     fn needs_pass(&self) -> bool {
-        self.prover.passes > 0 || self.prover.board.is_unbounded()
+        let (prover, board) = (&self.prover, &self.prover.board);
+        prover.passes > 0
+            || prover.scope.is_forcing()
+            || board.is_unbounded()
+            || !board.is_freestyle()
     }
 
-    fn meet_defence(&mut self, fives: Fives, hint: Answers) -> Node<W> {
+    fn meet_defence(&mut self, store: &Store, fives: Fives, hint: Answers) -> Node<W> {
         let inherited = Plan {
             play: Cell::NONE,
             then: hint,
@@ -75,36 +83,39 @@ impl<const W: usize> Walker<W> {
         );
         node.defence.pass = Edge::new(Cell::NONE, 0.0);
         node.proof.plan = Plan::NONE;
+        let at_once = |zone| Proof {
+            plan: Plan::NONE,
+            zone,
+            size: 1,
+        };
+        if fives != Fives::None {
+            self.prover.note_spares();
+        }
         let board = &self.prover.board;
         match fives {
-            _ if self.prover.passes >= MOST_PASSES => {}
+            _ if self.prover.passes > self.prover.scope.most_passes => {}
             Fives::Two(first, second) => {
-                let zone = self.prover.zone_of_four(&[first, second]);
-                node.finish(
-                    Proof {
-                        plan: Plan::NONE,
-                        zone,
-                        size: 1,
-                    },
-                    1.0,
-                );
+                node.finish(at_once(self.prover.zone_of_four(&[first, second])), 1.0)
             }
-            Fives::One(five) if board.can_play(five) => {
-                node.force(five);
-                node.defence.pass.proved = true;
-                node.proof.zone = self.prover.zone_of_four(&[five]);
-            }
+            Fives::One(five) if board.can_play(five) => match self.prover.zone_of_ban(five) {
+                Some(zone) => node.finish(at_once(zone), 1.0),
+                None => {
+                    node.force(five);
+                    node.defence.pass.proved = true;
+                    node.proof.zone = self.prover.zone_of_four(&[five]);
+                }
+            },
             Fives::None if self.prover.may_be_slow() && board.finisher(Defender).is_none() => {
-                self.list_replies(&mut node)
+                self.list_replies(store, &mut node)
             }
             _ => {}
         }
         node
     }
 
-    fn list_replies(&mut self, node: &mut Node<W>) {
+    fn list_replies(&mut self, store: &Store, node: &mut Node<W>) {
         let board = &self.prover.board;
-        let mirrored = board.mirrored();
+        let mirrored = self.mirrored();
         if !mirrored.is_empty() {
             // A checker finds no zone here, so a pass above would cover nothing.
             if self.prover.passes > 0 {
@@ -113,7 +124,7 @@ impl<const W: usize> Walker<W> {
             node.proof.zone = Zone::EVERYWHERE;
         }
         // With one stone, a pass leaves too few passes for the rest of the win.
-        if board.stones(Attacker).len() < 2 {
+        if board.stones(Attacker).len() < 2 && !board.is_pass_free() {
             if self.needs_pass() {
                 return;
             }
@@ -126,12 +137,66 @@ impl<const W: usize> Walker<W> {
         if replies.is_empty() {
             return;
         }
+        let replies = replies - board.forbidden_among(Defender, replies);
+        // Where only fours may follow the pass, its proof is cheaper than the evaluator.
+        let mut pass = None;
+        if self.threat_space && self.prover.passes + 1 == self.prover.scope.most_passes {
+            pass = self.step(Defender, Cell::NONE, |walker, fives| {
+                walker.win_by_fours(store, fives)
+            });
+            if pass.is_none() {
+                return;
+            }
+        }
         node.guess = self.evaluate(Defender);
         node.cost = node.guess;
+        node.defence.resting = self.rest_spare_fours(node);
         push_best(node, &mut self.evaluator.moves, SHARPNESS);
-        node.defence.waiting = replies - node.edges().iter().map(|edge| edge.cell).collect();
+        node.waiting =
+            replies - node.defence.resting - node.edges().iter().map(|edge| edge.cell).collect();
         refill(node);
         node.defence.fours = self.prover.board.cover(Defender)[2];
+        if let Some(proof) = pass {
+            let effort = effort_of(&proof);
+            self.record_reply(store, node, Cell::NONE, Status::Proved { proof, effort }, 1);
+        }
+    }
+
+    /// Takes the spare fours that look harmless out of the evaluator's moves, and returns their cells.
+    fn rest_spare_fours(&mut self, node: &mut Node<W>) -> Bits<W> {
+        let (spares, guard) = self.prover.find_spares();
+        if spares.cells.is_empty() {
+            return Bits::NONE;
+        }
+        node.proof
+            .zone
+            .mark_all(guard.upset() | spares.conditions(&mut self.prover.board));
+        let resting = spares.pairs.clear_of(node.proof.zone.upset());
+        self.evaluator
+            .moves
+            .retain(|&(cell, _)| !resting.contains(cell));
+        resting
+    }
+
+    /// Opens the resting fours that the answers so far have upset.
+    fn wake_spare_fours(&self, node: &mut Node<W>) {
+        let resting = node.defence.resting;
+        if (resting & node.proof.zone.upset()).is_empty() {
+            return;
+        }
+        node.defence.resting =
+            Pairs::among(&self.prover.board, resting).clear_of(node.proof.zone.upset());
+        let woken = resting - node.defence.resting;
+        node.waiting |= woken - self.prover.strike_bans(woken, &mut node.proof.zone);
+        refill(node);
+        for edge in node
+            .edges_mut()
+            .iter_mut()
+            .filter(|edge| woken.contains(edge.cell))
+        {
+            edge.prior = WOKEN_PRIOR;
+        }
+        self.wake_spare_fours(node);
     }
 
     fn next_reply(
@@ -198,6 +263,8 @@ impl<const W: usize> Walker<W> {
                     self.narrow(node, &proof);
                 } else {
                     node.proof.absorb(&proof);
+                    // The reply is listed, so it is no exchange.
+                    node.proof.zone.mark(reply);
                 }
                 refill(node);
             }
@@ -209,6 +276,11 @@ impl<const W: usize> Walker<W> {
     /// Proves the node if nothing is left open, and else renews its cost.
     fn settle(&self, store: &Store, node: &mut Node<W>) {
         let pass = node.defence.pass;
+        if !pass.proved && !self.needs_pass() && node.edges().iter().all(|edge| edge.proved) {
+            // Without the pass every reply has to be listed.
+            node.proof.zone.mark_all(node.defence.resting);
+        }
+        self.wake_spare_fours(node);
         if node.cost == GIVEN_UP || (pass.cost == GIVEN_UP && self.needs_pass()) {
             node.cost = GIVEN_UP;
         } else if node.edges().iter().any(|edge| !edge.proved)
@@ -232,17 +304,21 @@ impl<const W: usize> Walker<W> {
     fn narrow(&self, node: &mut Node<W>, pass: &Proof<W>) {
         let board = &self.prover.board;
         let mut zone = pass.zone;
-        zone.join(&Zone::against_fours(board.cover(Defender)));
+        zone.join(&self.prover.find_spares().1);
         node.proof.absorb(&Proof {
             zone: zone.lowered(),
             ..*pass
         });
         let open = zone.critical();
+        self.prover.strike_bans(
+            (open & board.empty()) - node.defence.resting,
+            &mut node.proof.zone,
+        );
         if !((open & board.empty()) - board.playable()).is_empty() {
             // Play has reached the rim of the grid that stands for the unbounded board.
             node.cost = GIVEN_UP;
         }
-        node.defence.waiting = node.defence.waiting & open;
+        node.waiting = node.waiting & open;
         let (edges, count) = (node.edges, usize::from(node.edge_count));
         node.edge_count = 0;
         for edge in edges[..count]
@@ -266,7 +342,7 @@ impl<const W: usize> Walker<W> {
 
 /// Gives waiting replies the free edges, and those of the proved replies that were easiest.
 fn refill<const W: usize>(node: &mut Node<W>) {
-    for reply in node.defence.waiting.cells() {
+    for reply in node.waiting.cells() {
         let edge = Edge::new(reply, LATE_PRIOR);
         if node.edges().len() < EDGES {
             node.push(edge);
@@ -281,13 +357,13 @@ fn refill<const W: usize>(node: &mut Node<W>) {
         } else {
             return;
         }
-        node.defence.waiting.remove(reply);
+        node.waiting.remove(reply);
     }
 }
 
 /// Keeps the latest proof first, and behind it those that beat most open replies for their size.
 fn remember<const W: usize>(node: &mut Node<W>, proof: &Proof<W>) {
-    let open = node.defence.waiting
+    let open = node.waiting
         | node
             .edges()
             .iter()

@@ -39,6 +39,8 @@ const REPLAY_THREATS: f32 = 60.0;
 /// The threats tried before the evaluator is asked, and after it from the moves that it likes.
 const FIRST_THREATS: f32 = 130.0;
 const MORE_THREATS: f32 = 200.0;
+/// The threat search overlooks fours that make a ban or lift one, so this many are tried in any order.
+const FOURS: i32 = 80;
 const PROMISING_COST: f32 = 7.0;
 const PROMISING_PRIOR: f32 = 0.06;
 /// For proving a threat sequence. One that needs more is left to the ants.
@@ -125,7 +127,8 @@ impl<const W: usize> Walker<W> {
         if let Fives::One(block) = threats {
             self.refuel(FIRST_THREATS);
             let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
-            if self.prover.board.can_play(block) {
+            if self.prover.board.can_play(block) && !self.prover.board.is_forbidden(Attacker, block)
+            {
                 node.force(block);
             }
             return proof.or_else(|| {
@@ -139,11 +142,14 @@ impl<const W: usize> Walker<W> {
                 )
             });
         }
-        // After so many passes only fours will do, and the threat search finds nearly all of those wins.
+        // After so many passes only fours will do.
         if !self.threat_space || !self.prover.may_be_slow() {
+            if self.threat_space {
+                return self.win_by_fours(store, threats);
+            }
             self.refuel(MORE_THREATS);
             let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
-            if proof.is_some() || self.threat_space {
+            if proof.is_some() {
                 return proof;
             }
         }
@@ -152,6 +158,12 @@ impl<const W: usize> Walker<W> {
             return Some(proof);
         }
         let unfinished = self.prover.fuel.threats <= 0;
+        if self.threat_space
+            && !self.prover.board.is_freestyle()
+            && let Some(proof) = self.prover.attack_by_fours(store, threats, FOURS)
+        {
+            return Some(proof);
+        }
 
         self.list_attacks(node);
         if unfinished && node.guess < PROMISING_COST {
@@ -176,6 +188,12 @@ impl<const W: usize> Walker<W> {
                 other: (affordable * PER_ANT_SAVED.other).min(LARGE.other),
             },
         )
+    }
+
+    pub(super) fn win_by_fours(&mut self, store: &Store, threats: Fives) -> Option<Proof<W>> {
+        self.refuel(MORE_THREATS);
+        let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
+        proof.or_else(|| self.prover.attack_by_fours(store, threats, FOURS))
     }
 
     pub(super) fn refuel(&mut self, threats: f32) {
@@ -229,6 +247,10 @@ impl<const W: usize> Walker<W> {
                 .map_or(0.0, |&(_, bonus)| bonus);
         }
         push_best(node, moves, SHARPNESS);
+        node.waiting = moves[node.edges().len()..]
+            .iter()
+            .map(|&(cell, _)| cell)
+            .collect();
         node.cost = if moves.is_empty() {
             GIVEN_UP
         } else {

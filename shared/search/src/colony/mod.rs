@@ -12,18 +12,19 @@ mod node;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use self::choice::Chooser;
 pub use self::choice::reply_ants;
 pub use self::node::{Edge, GIVEN_UP, HOPELESS, Hints, Node, Status};
-use crate::bits::Cell;
+use crate::bits::{Bits, Cell};
 use crate::board::{Board, Fives, Side};
 use crate::evaluator::{Evaluator, plain};
 use crate::lessons::Lessons;
 use crate::options::{Options, Part};
-use crate::prover::{MOST_PLIES, Prover};
+use crate::prover::Prover;
 use crate::store::Store;
 use crate::table::Table;
 
@@ -32,7 +33,7 @@ pub struct Nest<const W: usize> {
     pub table: Table<Node<W>>,
     pub store: Store,
     /// Calls all ants home.
-    pub recall: AtomicBool,
+    pub recall: Arc<AtomicBool>,
 }
 
 /// One thread's state. It plays the part of each ant in turn.
@@ -84,7 +85,7 @@ impl<const W: usize> Walker<W> {
         hints: &Hints,
         until: u64,
     ) -> Status<W> {
-        if self.prover.plies > MOST_PLIES {
+        if self.prover.plies > self.prover.scope.last_ply + u16::from(mover == Side::Defender) {
             self.ants += 1;
             return Status::Open(GIVEN_UP);
         }
@@ -123,9 +124,11 @@ impl<const W: usize> Walker<W> {
         self.prover.plies += 1;
         let result;
         if cell == Cell::NONE {
-            self.prover.passes += 1;
+            let passes =
+                u8::from(self.prover.scope.is_forcing() || !self.prover.board.is_pass_free());
+            self.prover.passes += passes;
             result = then(self, Fives::None);
-            self.prover.passes -= 1;
+            self.prover.passes -= passes;
         } else {
             self.prover.board.put(mover, cell);
             result = then(self, self.prover.board.fives_through(mover, cell));
@@ -154,12 +157,22 @@ impl<const W: usize> Walker<W> {
         } else {
             plain::evaluate(&self.prover.board, mover, &mut self.evaluator.moves)
         };
-        let mirrored = self.prover.board.mirrored();
         let board = &self.prover.board;
+        let left_out = self.mirrored() | board.forbidden_among(mover, board.empty());
         self.evaluator
             .moves
-            .retain(|&(cell, _)| board.can_play(cell) && !mirrored.contains(cell));
+            .retain(|&(cell, _)| board.can_play(cell) && !left_out.contains(cell));
         guess.clamp(0.5, HOPELESS)
+    }
+
+    /// The moves that are left out as mirror images of others.
+    fn mirrored(&self) -> Bits<W> {
+        // With three stones the defender may have a four, whose mirror image no link would answer.
+        if self.prover.scope.is_forcing() || self.prover.board.stones(Side::Defender).len() >= 3 {
+            Bits::NONE
+        } else {
+            self.prover.board.mirrored()
+        }
     }
 }
 

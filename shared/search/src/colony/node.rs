@@ -89,6 +89,8 @@ pub struct Node<const W: usize> {
     /// With the defender to move this grows as his replies are proved.
     pub proof: Proof<W>,
     pub edges: [Edge; EDGES],
+    /// Moves for which there is no room among the edges yet.
+    pub waiting: Bits<W>,
     pub defence: Defence<W>,
 }
 
@@ -96,10 +98,10 @@ pub struct Node<const W: usize> {
 #[derive(Clone, Copy, Zeroable)]
 pub struct Defence<const W: usize> {
     pub pass: Edge,
-    /// Open replies for which there is no room among the edges yet.
-    pub waiting: Bits<W>,
     /// Where the defender makes a four.
     pub fours: Bits<W>,
+    /// Spare fours that need no answer, unless another answer upsets them.
+    pub resting: Bits<W>,
     /// The share of the prior that the proved replies have.
     pub proved_prior: f32,
     pub answered: Answers,

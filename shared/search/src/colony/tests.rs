@@ -1,7 +1,5 @@
 //! How ants choose, and how they fare in a table that is far too small.
 
-use std::sync::atomic::AtomicBool;
-
 use super::choice::{Chooser, attack_cost, defence_cost, lay_trail};
 use super::{Edge, GIVEN_UP, Hints, Nest, Node, Status, Walker};
 use crate::bits::Cell;
@@ -135,7 +133,7 @@ fn ants_come_home_and_prove_rightly_though_the_table_forgets_their_path() {
         let nest = Nest {
             table: Table::new(0),
             store: Store::new(1 << 20),
-            recall: AtomicBool::new(false),
+            recall: Default::default(),
         };
         let board = middle_game(seed);
         let mut walker = Walker::new(board.clone(), &options, 1 << 16, seed);

@@ -33,7 +33,6 @@ struct Window {
 }
 
 pub struct Evaluator<const W: usize> {
-    weights: &'static Weights,
     states: Box<[[State; 64]; W]>,
     windows: Vec<Window>,
     active: Vec<u16>,
@@ -44,7 +43,6 @@ pub struct Evaluator<const W: usize> {
 impl<const W: usize> Evaluator<W> {
     pub fn new() -> Self {
         Evaluator {
-            weights: &weights::FREESTYLE,
             states: bytemuck::zeroed_box(),
             windows: Vec::with_capacity(W * 64 * DIRECTIONS),
             active: Vec::with_capacity(W * 64),
@@ -75,7 +73,7 @@ impl<const W: usize> Evaluator<W> {
     #[inline(always)]
     fn evaluate_with(&mut self, kernels: impl Kernels, board: &Board<W>, mover: Side) -> f32 {
         self.list_windows(board, mover);
-        let weights = self.weights;
+        let weights = Weights::of(board.goal(mover), board.goal(mover.other()));
         let states = self.states.as_flattened_mut();
         let within = |index: usize| index % (W * 64);
         for stone in (board.stones(mover) | board.stones(mover.other())).indices() {
@@ -167,9 +165,17 @@ impl<const W: usize> Evaluator<W> {
         self.windows.clear();
         let mut covered = Bits::NONE;
         for (first_kind, side) in [(0, mover), (3, mover.other())] {
-            covered |= board.cover(side)[0];
-            let starts = windows::starts(&board.stones(side), &board.open_to(side));
-            for ([one, two, three], step) in starts.iter().zip(Bits::<W>::STEPS) {
+            let (own, is_exact) = (board.stones(side), board.goal(side).is_exact());
+            if !is_exact {
+                covered |= board.cover(side)[0];
+            }
+            let starts = windows::starts(&own, &board.open_to(side));
+            for ([mut one, two, three], step) in starts.into_iter().zip(Bits::<W>::STEPS) {
+                if is_exact {
+                    // Next to an own stone, a window can only become six.
+                    one = one - own.up(step) - own.down(5 * step);
+                    (0..5).for_each(|k| covered |= one.up(k * step));
+                }
                 for first in one.indices() {
                     let kind = first_kind
                         + u8::from(two.has_index(first))

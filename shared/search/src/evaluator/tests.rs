@@ -1,9 +1,9 @@
 //! What holds of the evaluator whatever its weights have learned.
 
-use five_game::{Game, Point, parse_moves};
+use five_game::{Color, Game, Point, Rule, parse_moves};
 
 use super::kernels::Portable;
-use super::{Evaluator, weights};
+use super::{Evaluator, Weights};
 use crate::bits::Cell;
 use crate::board::{Board, Fives, Side};
 use crate::testing::{Naive, SIDES, random_board};
@@ -43,14 +43,34 @@ fn vector_and_portable_code_give_the_same_bits() {
 
 #[test]
 fn the_integer_code_is_close_to_the_trainers_floats() {
-    let moves = parse_moves("h8h9i9g7j8i8j7k6", Game::default().board).unwrap();
-    for (mover, expected) in SIDES.into_iter().zip(weights::FREESTYLE.probe) {
-        let mut board = Board::<4>::new(15, false);
+    let moves = parse_moves("h8h9i9g7j8i8j7k6c3e14d3f14h3j14", Game::default().board).unwrap();
+    let (black, white) = (Color::Black, Color::White);
+    let networks = [
+        (Rule::Freestyle, black),
+        (Rule::Standard, black),
+        (Rule::Renju, black),
+        (Rule::Renju, white),
+    ];
+    for ((rule, color), mover) in networks
+        .into_iter()
+        .flat_map(|network| SIDES.map(|side| (network, side)))
+    {
+        let attacker = if mover == Side::Attacker {
+            color
+        } else {
+            color.opponent()
+        };
+        let mut board = Board::<4>::new(15, false).under(rule, attacker);
+        let expected =
+            Weights::of(board.goal(mover), board.goal(mover.other())).probe[mover as usize];
         for (point, side) in moves.iter().zip([mover, mover.other()].iter().cycle()) {
             board.put(*side, Cell::new(point.x as usize, point.y as usize));
         }
         let cost = Evaluator::new().evaluate(&board, mover);
-        assert!((cost - expected).abs() < 0.25, "{cost} for {expected}");
+        assert!(
+            (cost - expected).abs() < 0.25,
+            "{rule}, {color}: {cost} for {expected}"
+        );
     }
 }
 

@@ -1,8 +1,8 @@
 //! The evaluator's weights, as scripts/train/export.py writes them.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, must_cast};
 
-use crate::pattern::PATTERNS;
+use crate::pattern::{Goal, PATTERNS};
 
 pub const WIDTH: usize = 32;
 pub const ROUNDS: usize = 3;
@@ -48,4 +48,18 @@ const _: () = assert!(
     "the weights are stored little-endian"
 );
 
-pub static FREESTYLE: Weights = bytemuck::must_cast(*include_bytes!("freestyle.weights"));
+static FREESTYLE: Weights = must_cast(*include_bytes!("freestyle.weights"));
+static STANDARD: Weights = must_cast(*include_bytes!("standard.weights"));
+static RENJU_BLACK: Weights = must_cast(*include_bytes!("renju-black.weights"));
+static RENJU_WHITE: Weights = must_cast(*include_bytes!("renju-white.weights"));
+
+impl Weights {
+    pub fn of(mover: Goal, other: Goal) -> &'static Weights {
+        match (mover, other) {
+            (Goal::ExactlyFiveWithBans, _) => &RENJU_BLACK,
+            (_, Goal::ExactlyFiveWithBans) => &RENJU_WHITE,
+            (Goal::ExactlyFive, _) => &STANDARD,
+            (Goal::FiveOrMore, _) => &FREESTYLE,
+        }
+    }
+}

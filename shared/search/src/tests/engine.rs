@@ -5,9 +5,11 @@ use std::sync::atomic::AtomicBool;
 use five_game::Color;
 
 use crate::bits::Cell;
-use crate::engine::{AnyEngine, End, Engine, Stretch};
+use crate::engine::{AnyEngine, End, Engine};
 use crate::frame::Frame;
+use crate::scope::Scope;
 use crate::store::{Answer, Plan, Store};
+use crate::stretch::Stretch;
 use crate::testing::{check_plan, middle_game, position_of};
 use crate::{MIN_MEMORY_MB, Options, Part, Task};
 
@@ -43,7 +45,7 @@ fn proofs_across_collections(threads: usize) -> usize {
                 stop: &AtomicBool::new(false),
                 progress: &mut |_| {},
             };
-            if let End::Proved(plan) = engine.run(&task, &frame, &mut stretch) {
+            if let End::Proved(plan) = engine.run(&task, &frame, Scope::ANY, &mut stretch) {
                 assert_eq!(check_plan(engine.store(), &board, plan), Ok(()), "{seed}");
                 proofs += usize::from(round > 0);
                 break;

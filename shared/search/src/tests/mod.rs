@@ -1,5 +1,6 @@
 //! Tests of the crate's private parts, each alone.
 
+mod bans;
 mod board;
 mod engine;
 mod pattern;

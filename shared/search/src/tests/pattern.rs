@@ -1,23 +1,34 @@
-//! The table of patterns against their definitions, for every line.
+//! The tables of patterns against their definitions, for every line.
 
-use crate::pattern::{FREESTYLE, Pattern};
+use crate::pattern::{Goal, Pattern};
 
-const CENTRE: u16 = 1 << 4;
+const CENTRE: u16 = 1 << 5;
+/// A pattern's nine cells lie within the line's eleven.
+const INNER: u16 = 511 << 1;
 
 #[derive(Clone, Copy, Debug)]
 struct Line {
+    goal: Goal,
     own: u16,
     blocked: u16,
 }
 
 impl Line {
     fn all() -> impl Iterator<Item = Line> {
-        let pairs = (0..512).flat_map(|own| (0..512).map(move |blocked| Line { own, blocked }));
-        pairs.filter(|line| line.own & CENTRE != 0 && line.own & line.blocked == 0)
+        let goals = [
+            Goal::FiveOrMore,
+            Goal::ExactlyFive,
+            Goal::ExactlyFiveWithBans,
+        ];
+        let pairs = (0..2048).flat_map(|own| (0..512).map(move |blocked| (own, blocked << 1)));
+        pairs
+            .filter(|(own, blocked)| own & CENTRE != 0 && own & blocked == 0)
+            .flat_map(move |(own, blocked)| goals.map(|goal| Line { goal, own, blocked }))
     }
 
     fn pattern(self) -> &'static Pattern {
-        FREESTYLE.get(FREESTYLE.class(self.own.into(), self.blocked.into()))
+        let patterns = self.goal.patterns();
+        patterns.get(patterns.class(self.own.into(), u64::from(self.blocked >> 1)))
     }
 
     fn with(mut self, stone: u16) -> Line {
@@ -30,15 +41,20 @@ impl Line {
         self
     }
 
+    /// As a pattern's mask.
     fn gaps_where(self, test: impl Fn(u16) -> bool) -> u16 {
-        let gaps = (0..9)
-            .map(|at| 1 << at)
-            .filter(|cell| (self.own | self.blocked) & cell == 0);
-        gaps.filter(|&cell| test(cell)).sum()
+        let gaps = INNER & !self.own & !self.blocked;
+        let gaps = (1..10).map(|at| 1 << at).filter(|cell| gaps & cell != 0);
+        gaps.filter(|&cell| test(cell)).sum::<u16>() >> 1
+    }
+
+    /// Of the row through the centre.
+    fn length(self) -> u32 {
+        (self.own << 11).leading_ones() + (self.own >> 5).trailing_ones()
     }
 
     fn is_five(self) -> bool {
-        (0..5).any(|first| self.own >> first & 31 == 31)
+        self.length() == 5 || (self.length() > 5 && !self.goal.is_exact())
     }
 
     fn fives(self) -> u16 {
@@ -50,7 +66,11 @@ impl Line {
     }
 
     fn finishers(self) -> u16 {
-        self.gaps_where(|cell| self.with(cell).fives().count_ones() >= 2)
+        self.gaps_where(|cell| {
+            let next = self.with(cell);
+            let is_allowed = self.goal != Goal::ExactlyFiveWithBans || next.length() == 4;
+            next.fives().count_ones() >= 2 && is_allowed
+        })
     }
 }
 
@@ -86,12 +106,12 @@ fn threes_threaten_a_finisher() {
 }
 
 #[test]
-fn links_share_an_open_window_with_the_centre() {
-    for line in Line::all() {
+fn links_share_a_window_with_the_centre_that_can_still_win() {
+    for line in Line::all().filter(|line| line.length() < 5) {
         let shares = |cell| {
-            (0..5)
-                .map(|first| 31 << first)
-                .any(|window| window & cell != 0 && window & line.blocked == 0)
+            (1..6).map(|first| 31 << first).any(|window| {
+                window & cell != 0 && window & line.blocked == 0 && line.with(window).is_five()
+            })
         };
         assert_eq!(line.pattern().links, line.gaps_where(shares), "{line:?}");
     }

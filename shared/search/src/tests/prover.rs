@@ -4,6 +4,7 @@ use crate::bits::Cell;
 use crate::board::Side::{Attacker, Defender};
 use crate::board::{Board, Fives, REACH};
 use crate::prover::{Fuel, Proof, Prover};
+use crate::spares::Spares;
 use crate::store::{Answer, Plan, Store};
 use crate::testing::{Diagram, check_plan, middle_game};
 use crate::zone::{MOST_PASSES, Zone};
@@ -64,7 +65,7 @@ fn a_zone_against_fours_counts_the_stones_that_a_window_lacks() {
         "X O O O 1 1 2 3 4
          . . . . . . . . .",
     );
-    let zone = Zone::against_fours(diagram.board().cover(Defender));
+    let zone = Spares::NONE.guard(&diagram.board());
     for (expected, sign) in (1..).zip("1234".chars()) {
         for cell in diagram.all(sign) {
             assert_eq!(level(&zone, cell), expected, "{cell:?}");

@@ -67,10 +67,10 @@ fn the_longest_limits_do_not_overflow() {
 }
 
 #[test]
-fn other_rules_finished_games_and_scattered_stones_are_declined() {
+fn unbounded_renju_finished_games_and_scattered_stones_are_declined() {
     let renju = Game {
         rule: Rule::Renju,
-        ..Game::default()
+        ..game("unbounded")
     };
     let declined = |position: Position| {
         let cause = supports(&position).unwrap_err();
@@ -80,7 +80,7 @@ fn other_rules_finished_games_and_scattered_stones_are_declined() {
     };
     assert_eq!(
         declined(Position::empty(renju)),
-        Unsupported::Rule(Rule::Renju)
+        Unsupported::UnboundedRenju
     );
     assert_eq!(
         declined(position("15", "h8a1i8a2j8a3k8a4l8")),

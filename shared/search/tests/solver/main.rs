@@ -6,4 +6,6 @@ mod findings;
 mod hints;
 mod limits;
 mod middle_games;
+mod rules;
 mod shrink;
+mod spare_fours;

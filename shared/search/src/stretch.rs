@@ -1,0 +1,65 @@
+//! One stretch of search: its limits, and the threads that are watched for them.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::task::Progress;
+
+/// Enough for `MOST_PLIES` on the largest grid. Only the pages in use count as memory.
+const STACK_BYTES: usize = 32 << 20;
+const WATCH_PERIOD: Duration = Duration::from_millis(20);
+
+pub struct Stretch<'a> {
+    pub deadline: Option<Instant>,
+    /// The engine's count of ants at which it ends.
+    pub ants: u64,
+    pub stop: &'a AtomicBool,
+    pub progress: &'a mut dyn FnMut(&Progress),
+}
+
+impl Stretch<'_> {
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+}
+
+/// Runs `work` on a thread for each worker, sets `recall` when the stretch is over, and calls `report`
+/// now and then. The results come in their order of arrival.
+pub fn watch<T: Send, R: Send>(
+    workers: &mut [T],
+    recall: &AtomicBool,
+    stretch: &mut Stretch,
+    work: impl Fn(&mut T) -> R + Sync,
+    report: impl Fn(&mut Stretch),
+) -> Vec<R> {
+    thread::scope(|scope| {
+        let (home, arrivals) = mpsc::channel();
+        for worker in workers {
+            let (home, work) = (home.clone(), &work);
+            let thread = thread::Builder::new()
+                .name("ants".into())
+                .stack_size(STACK_BYTES);
+            thread
+                .spawn_scoped(scope, move || home.send(work(worker)))
+                .expect("the system starts a search thread");
+        }
+        drop(home);
+        let mut results = Vec::new();
+        loop {
+            let left = stretch.deadline.map_or(WATCH_PERIOD, |end| {
+                end.saturating_duration_since(Instant::now())
+            });
+            if left.is_zero() || stretch.stop.load(Relaxed) {
+                recall.store(true, Relaxed);
+            }
+            match arrivals.recv_timeout(left.clamp(Duration::from_millis(1), WATCH_PERIOD)) {
+                Ok(result) => results.push(result),
+                Err(RecvTimeoutError::Disconnected) => return results,
+                Err(RecvTimeoutError::Timeout) => report(stretch),
+            }
+        }
+    })
+}
