@@ -1,6 +1,7 @@
 //! A small network over the graph of cells and five-cell windows. It ranks the mover's moves and
 //! guesses what a proof will cost. docs/evaluator.md describes it and its training.
 
+mod first_layer;
 mod kernels;
 pub mod plain;
 #[cfg(test)]
@@ -9,6 +10,7 @@ mod weights;
 
 use bytemuck::Zeroable;
 
+use self::first_layer::FirstLayer;
 use self::kernels::{Kernels, Portable};
 use self::weights::{ACTIVATION_ONE, POOL_DIVISOR, ROUNDS, Vector, WEIGHT_BITS, WIDTH, Weights};
 use crate::bits::{Bits, Cell, DIRECTIONS};
@@ -33,6 +35,7 @@ struct Window {
 }
 
 pub struct Evaluator<const W: usize> {
+    first: [FirstLayer<W>; 2],
     states: Box<[[State; 64]; W]>,
     windows: Vec<Window>,
     active: Vec<u16>,
@@ -43,6 +46,7 @@ pub struct Evaluator<const W: usize> {
 impl<const W: usize> Evaluator<W> {
     pub fn new() -> Self {
         Evaluator {
+            first: [FirstLayer::new(), FirstLayer::new()],
             states: bytemuck::zeroed_box(),
             windows: Vec::with_capacity(W * 64 * DIRECTIONS),
             active: Vec::with_capacity(W * 64),
@@ -80,22 +84,12 @@ impl<const W: usize> Evaluator<W> {
             states[stone].own = [0; WIDTH];
         }
 
+        let first = &mut self.first[mover as usize];
+        first.move_to(board, mover);
         let mut pooled = [[0.0; WIDTH]; ROUNDS + 1];
         let mut pool = Pool::default();
         for &index in &self.active {
-            let cell = Bits::<W>::cell(index.into());
-            let mut sum = [0; WIDTH];
-            for direction in 0..DIRECTIONS {
-                sum = kernels.add(
-                    &sum,
-                    &weights.patterns[0][board.class(mover, cell, direction)],
-                );
-                sum = kernels.add(
-                    &sum,
-                    &weights.patterns[1][board.class(mover.other(), cell, direction)],
-                );
-            }
-            let own = kernels.clip(&sum);
+            let own = first.state(kernels, weights, board, mover, within(index.into()));
             states[within(index.into())] = State {
                 own,
                 heard: [0; WIDTH],

@@ -108,3 +108,25 @@ fn turning_the_board_or_changing_the_grid_changes_nothing() {
         }
     }
 }
+
+#[test]
+fn updating_from_the_last_position_gives_what_a_fresh_start_does() {
+    let (mut random, mut kept) = (fastrand::Rng::with_seed(0), Evaluator::new());
+    for rule in [Rule::Freestyle, Rule::Standard, Rule::Renju] {
+        let mut board = Board::<4>::new(15, false).under(rule, Color::Black);
+        for _ in 0..300 {
+            let (cell, side) = (
+                Cell::new(random.usize(..15), random.usize(..15)),
+                SIDES[random.usize(..2)],
+            );
+            if board.stones(side).contains(cell) {
+                board.take(side, cell);
+            } else if board.can_play(cell) && board.fives_through(side, cell) == Fives::None {
+                board.put(side, cell);
+            }
+            let mut fresh = Evaluator::new();
+            assert_eq!(kept.evaluate(&board, side), fresh.evaluate(&board, side));
+            assert_eq!(kept.moves, fresh.moves);
+        }
+    }
+}
