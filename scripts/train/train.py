@@ -42,7 +42,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("games", type=Path, help="a TSV with rule, size, result and moves")
     parser.add_argument("work", type=Path, help="a folder for samples and checkpoints")
     parser.add_argument("--rule", choices=BY_RULE, default="freestyle")
-    parser.add_argument("--afresh", action="store_true", help="do not start from the shipped weights")
+    parser.add_argument(
+        "--afresh", action="store_true", help="do not start from the shipped weights"
+    )
     parser.add_argument("--hold-out", type=Path, help="a TSV of positions whose games to leave out")
     parser.add_argument("--rounds", type=int, default=12)
     parser.add_argument("--seconds", type=int, default=100, help="of practice in each round")
@@ -59,7 +61,9 @@ def practise(arguments: argparse.Namespace, games: list[samples.Game], number: i
     output.replace(output.with_suffix(".samples"))
 
 
-def sources(work: Path, network: Network, last_round: int, recorded: Samples) -> list[tuple[Samples, float]]:
+def sources(
+    work: Path, network: Network, last_round: int, recorded: Samples
+) -> list[tuple[Samples, float]]:
     rounds = range(max(last_round - ROUNDS_REMEMBERED, 0) + 1, last_round + 1)
     own = np.concatenate([samples.read_practice(work / f"{number}.samples") for number in rounds])
     own = own[own["has_bans"] == network.mover_has_bans]
@@ -69,9 +73,7 @@ def sources(work: Path, network: Network, last_round: int, recorded: Samples) ->
     return [*parts, (recorded, GAME_SHARE)]
 
 
-def learn(
-    arguments: argparse.Namespace, model: Evaluator, number: int, recorded: Samples
-) -> None:
+def learn(arguments: argparse.Namespace, model: Evaluator, number: int, recorded: Samples) -> None:
     recorded = recorded[recorded["has_bans"] == model.network.mover_has_bans]
     if number > 0:
         # The costs guessed from games only get the first round going.
