@@ -17,6 +17,9 @@ const SHARPNESS: f32 = 0.85;
 const LATE_PRIOR: f32 = 1e-3;
 /// For a spare four that turned out to matter.
 const WOKEN_PRIOR: f32 = 0.1;
+/// A spare four whose logit is this near the best reply's rests only until the node has so many ants.
+const SUSPECT_MARGIN: f32 = 1.0;
+const ANTS_TO_WAKE_SUSPECTS: u32 = 48;
 
 impl<const W: usize> Walker<W> {
     pub(super) fn defend(
@@ -172,9 +175,16 @@ impl<const W: usize> Walker<W> {
             .zone
             .mark_all(guard.upset() | spares.conditions(&mut self.prover.board));
         let resting = spares.pairs.clear_of(node.proof.zone.upset());
-        self.evaluator
-            .moves
-            .retain(|&(cell, _)| !resting.contains(cell));
+        let moves = &mut self.evaluator.moves;
+        let top = moves
+            .iter()
+            .map(|&(_, logit)| logit)
+            .fold(f32::MIN, f32::max);
+        let suspects = moves
+            .iter()
+            .filter(|&&(_, logit)| logit > top - SUSPECT_MARGIN);
+        node.defence.suspects = resting & suspects.map(|&(cell, _)| cell).collect();
+        moves.retain(|&(cell, _)| !resting.contains(cell));
         resting
     }
 
@@ -279,6 +289,10 @@ impl<const W: usize> Walker<W> {
         if !pass.proved && !self.needs_pass() && node.edges().iter().all(|edge| edge.proved) {
             // Without the pass every reply has to be listed.
             node.proof.zone.mark_all(node.defence.resting);
+        }
+        if node.ants >= ANTS_TO_WAKE_SUSPECTS {
+            // What keeps the node open may well be a four, and no proof will come to say so.
+            node.proof.zone.mark_all(node.defence.suspects);
         }
         self.wake_spare_fours(node);
         if node.cost == GIVEN_UP || (pass.cost == GIVEN_UP && self.needs_pass()) {

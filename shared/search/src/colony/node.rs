@@ -102,6 +102,8 @@ pub struct Defence<const W: usize> {
     pub fours: Bits<W>,
     /// Spare fours that need no answer, unless another answer upsets them.
     pub resting: Bits<W>,
+    /// Those of them that the evaluator takes for hard replies.
+    pub suspects: Bits<W>,
     /// The share of the prior that the proved replies have.
     pub proved_prior: f32,
     pub answered: Answers,
