@@ -154,8 +154,12 @@ fn show(progress: &Progress, time: Duration) {
     let best = progress
         .best
         .map_or(String::new(), |point| format!(", mostly below {point}"));
+    let guess = match remaining.is_finite() {
+        true => format!("; perhaps {remaining:.0} ants to go"),
+        false => String::new(),
+    };
     let seconds = time.as_secs();
     console::note(format_args!(
-        "{seconds} s: {nodes} nodes, {ants} ants; seeking {winner}'s win{best}; perhaps {remaining:.0} ants to go"
+        "{seconds} s: {nodes} nodes, {ants} ants; seeking {winner}'s win{best}{guess}"
     ));
 }

@@ -14,7 +14,7 @@ use crate::prover::Exhaustion;
 use crate::scope::Scope;
 use crate::store::Plan;
 use crate::stretch::Stretch;
-use crate::task::{Task, Unsolved};
+use crate::task::{Progress, Task, Unsolved};
 
 /// The first turn's ants. Later turns grow with the search.
 const FIRST_TURN: u64 = 400;
@@ -143,6 +143,9 @@ impl Race<'_> {
                         Exhaustion::Refuted => None,
                         Exhaustion::OutOfFuel => Some(due.saturating_mul(2)),
                     };
+                    if options.by == By::Fours {
+                        self.report_without_guess(task.winner);
+                    }
                 }
             }
             self.may_go_on()?;
@@ -192,6 +195,17 @@ impl Race<'_> {
                 .saturating_sub(visits / THOROUGH_VISITS_AN_ANT);
         }
         result
+    }
+
+    fn report_without_guess(&mut self, winner: Color) {
+        let (nodes, ants) = self.engine.counts();
+        (self.stretch.progress)(&Progress {
+            winner,
+            nodes,
+            ants,
+            best: None,
+            remaining: f32::INFINITY,
+        });
     }
 
     pub fn may_go_on(&self) -> Result<(), Unsolved> {

@@ -57,7 +57,7 @@ pub struct Progress {
     pub ants: u64,
     /// The move that most ants are taking.
     pub best: Option<Point>,
-    /// A guess at the ants still needed.
+    /// A guess at the ants still needed; infinite where there is none.
     pub remaining: f32,
 }
 

@@ -8,7 +8,7 @@ use five_game::{Color, Game, Legality, Map, Point, Position, Rule, Square, black
 use super::levels::Levels;
 use super::plane::{Plane, Row};
 use super::scan::{self, DIRECTIONS, Padded, Spread};
-use super::spares::{Pair, Spares};
+use super::spares::Spares;
 
 /// On the unbounded board stones keep this far from the grid's edges, so that no window or row
 /// with a stone in it meets them, and the corner cell stands for all far cells.
@@ -147,75 +147,14 @@ impl<R: Row, const N: usize> Grid<R, N> {
     }
 
     /// Runs `look` with a stone of the loser on an empty cell.
-    fn supposing<T>(&mut self, cell: Point, look: impl FnOnce(&Self) -> T) -> T {
+    pub fn supposing<T>(&mut self, cell: Point, look: impl FnOnce(&Self) -> T) -> T {
         set(&mut self.loser_stones, cell, true);
         let seen = look(self);
         set(&mut self.loser_stones, cell, false);
         seen
     }
 
-    /// The pairs among some empty cells. The loser has no five to make.
-    pub fn pairs_among(&mut self, cells: Plane<R, N>) -> Vec<Pair> {
-        let loser = self.winner.opponent();
-        let mut threats = Vec::new();
-        for cell in cells.cells() {
-            // Its windows would not fit on the grid. Playing the four asks for a wider one.
-            if !self.has_room(cell) {
-                continue;
-            }
-            let fives = self.supposing(cell, |grid| grid.five_points(loser));
-            threats.extend(
-                fives
-                    .cells()
-                    .next()
-                    .filter(|_| fives.len() == 1)
-                    .map(|five| [cell, five]),
-            );
-        }
-        let is_pair = |&[cell, five]: &Pair| cell < five && threats.contains(&[five, cell]);
-        threats.iter().copied().filter(is_pair).collect()
-    }
-
-    /// What has to stay empty for each of the spare fours to be a four with a legal block, whatever
-    /// became of the others.
-    pub fn conditions_of_spares(&mut self) -> Plane<R, N> {
-        let (rule, loser) = (self.game.rule, self.winner.opponent());
-        let mut cells = Plane::EMPTY;
-        for at in 0..self.spares.pairs.len() {
-            let pair @ [four, block] = self.spares.pairs[at];
-            if rule.needs_exact_five(loser) {
-                cells |= self.supposing(four, |grid| grid.beyond_five(loser, block));
-            }
-            let others = self.spares.cells & !Plane::from_iter(pair);
-            for cell in pair {
-                let meddlers = self.meddlers(cell, others);
-                if !meddlers.is_empty() || self.legality(self.winner, cell) != Legality::Legal {
-                    cells |= meddlers;
-                    cells.insert(cell);
-                }
-            }
-        }
-        cells
-    }
-
-    /// Upsets the spare fours whose block might forbid the winner's legal move `play`.
-    #[inline(always)]
-    pub fn mark_meddlers(&self, play: Point, zone: &mut Levels<R, N>) {
-        if self.has_bans(self.winner) {
-            zone.planes[0] |= self.meddlers(play, zone.paired & !zone.upset());
-        }
-    }
-
-    /// Those of `cells` on which another stone of the winner might forbid his legal move `play`.
-    fn meddlers(&self, play: Point, cells: Plane<R, N>) -> Plane<R, N> {
-        if self.has_bans(self.winner) && !cells.is_empty() {
-            cells & self.grounds(play)
-        } else {
-            Plane::EMPTY
-        }
-    }
-
-    fn has_bans(&self, color: Color) -> bool {
+    pub fn has_bans(&self, color: Color) -> bool {
         (self.game.rule, color) == (Rule::Renju, Color::Black)
     }
 

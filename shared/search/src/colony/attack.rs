@@ -161,7 +161,7 @@ impl<const W: usize> Walker<W> {
 
 /// Gives the edges of moves that were given up to the best of the waiting ones.
 fn widen<const W: usize>(node: &mut Node<W>, moves: &[(Cell, f32)]) {
-    let mut waiting = node.waiting;
+    let unlisted = node.waiting;
     let prior = node
         .edges()
         .iter()
@@ -170,7 +170,7 @@ fn widen<const W: usize>(node: &mut Node<W>, moves: &[(Cell, f32)]) {
     let mut moves = moves
         .iter()
         .map(|&(cell, _)| cell)
-        .filter(|&cell| node.waiting.contains(cell));
+        .filter(|&cell| unlisted.contains(cell));
     let count = usize::from(node.edge_count);
     for edge in node.edges[..count]
         .iter_mut()
@@ -178,10 +178,9 @@ fn widen<const W: usize>(node: &mut Node<W>, moves: &[(Cell, f32)]) {
     {
         if let Some(cell) = moves.next() {
             *edge = Edge::new(cell, prior);
-            waiting.remove(cell);
         }
     }
-    node.waiting = waiting;
+    node.waiting = moves.collect();
 }
 
 fn record<const W: usize>(

@@ -1,13 +1,13 @@
 //! Nodes where the defender is to move: every reply needs an answer, or a zone that covers it.
 
 use super::choice::defence_cost;
-use super::node::{EDGES, Edge, GIVEN_UP, Hints, Neighbour, Node, Status, effort_of};
+use super::neighbours::{answers_so_far, hints_for, remember};
+use super::node::{EDGES, Edge, GIVEN_UP, Hints, Node, Status, effort_of};
 use super::{Nest, Walker, push_best};
-use crate::bits::{Bits, Cell};
+use crate::bits::Cell;
+use crate::board::Fives;
 use crate::board::Side::{Attacker, Defender};
-use crate::board::{Board, Fives};
 use crate::prover::Proof;
-use crate::spares::Pairs;
 use crate::store::{Answer, Answers, Plan, Store};
 use crate::zone::Zone;
 
@@ -15,11 +15,6 @@ use crate::zone::Zone;
 const SHARPNESS: f32 = 0.85;
 /// For a reply that the evaluator ranked too low to get an edge at first.
 const LATE_PRIOR: f32 = 1e-3;
-/// For a spare four that turned out to matter.
-const WOKEN_PRIOR: f32 = 0.1;
-/// A spare four whose logit is this near the best reply's rests only until the node has so many ants.
-const SUSPECT_MARGIN: f32 = 1.0;
-const ANTS_TO_WAKE_SUSPECTS: u32 = 48;
 
 impl<const W: usize> Walker<W> {
     pub(super) fn defend(
@@ -165,50 +160,6 @@ impl<const W: usize> Walker<W> {
         }
     }
 
-    /// Takes the spare fours that look harmless out of the evaluator's moves, and returns their cells.
-    fn rest_spare_fours(&mut self, node: &mut Node<W>) -> Bits<W> {
-        let (spares, guard) = self.prover.find_spares();
-        if spares.cells.is_empty() {
-            return Bits::NONE;
-        }
-        node.proof
-            .zone
-            .mark_all(guard.upset() | spares.conditions(&mut self.prover.board));
-        let resting = spares.pairs.clear_of(node.proof.zone.upset());
-        let moves = &mut self.evaluator.moves;
-        let top = moves
-            .iter()
-            .map(|&(_, logit)| logit)
-            .fold(f32::MIN, f32::max);
-        let suspects = moves
-            .iter()
-            .filter(|&&(_, logit)| logit > top - SUSPECT_MARGIN);
-        node.defence.suspects = resting & suspects.map(|&(cell, _)| cell).collect();
-        moves.retain(|&(cell, _)| !resting.contains(cell));
-        resting
-    }
-
-    /// Opens the resting fours that the answers so far have upset.
-    fn wake_spare_fours(&self, node: &mut Node<W>) {
-        let resting = node.defence.resting;
-        if (resting & node.proof.zone.upset()).is_empty() {
-            return;
-        }
-        node.defence.resting =
-            Pairs::among(&self.prover.board, resting).clear_of(node.proof.zone.upset());
-        let woken = resting - node.defence.resting;
-        node.waiting |= woken - self.prover.strike_bans(woken, &mut node.proof.zone);
-        refill(node);
-        for edge in node
-            .edges_mut()
-            .iter_mut()
-            .filter(|edge| woken.contains(edge.cell))
-        {
-            edge.prior = WOKEN_PRIOR;
-        }
-        self.wake_spare_fours(node);
-    }
-
     fn next_reply(
         &mut self,
         store: &Store,
@@ -290,10 +241,6 @@ impl<const W: usize> Walker<W> {
             // Without the pass every reply has to be listed.
             node.proof.zone.mark_all(node.defence.resting);
         }
-        if node.ants >= ANTS_TO_WAKE_SUSPECTS {
-            // What keeps the node open may well be a four, and no proof will come to say so.
-            node.proof.zone.mark_all(node.defence.suspects);
-        }
         self.wake_spare_fours(node);
         if node.cost == GIVEN_UP || (pass.cost == GIVEN_UP && self.needs_pass()) {
             node.cost = GIVEN_UP;
@@ -355,7 +302,7 @@ impl<const W: usize> Walker<W> {
 }
 
 /// Gives waiting replies the free edges, and those of the proved replies that were easiest.
-fn refill<const W: usize>(node: &mut Node<W>) {
+pub fn refill<const W: usize>(node: &mut Node<W>) {
     for reply in node.waiting.cells() {
         let edge = Edge::new(reply, LATE_PRIOR);
         if node.edges().len() < EDGES {
@@ -373,78 +320,4 @@ fn refill<const W: usize>(node: &mut Node<W>) {
         }
         node.waiting.remove(reply);
     }
-}
-
-/// Keeps the latest proof first, and behind it those that beat most open replies for their size.
-fn remember<const W: usize>(node: &mut Node<W>, proof: &Proof<W>) {
-    let open = node.waiting
-        | node
-            .edges()
-            .iter()
-            .filter(|edge| !edge.proved)
-            .map(|edge| edge.cell)
-            .collect::<Bits<W>>();
-    let worth = |neighbour: &Neighbour<W>| match neighbour.size {
-        0 => -1.0,
-        size => (open - neighbour.critical).len() as f32 / (size as f32 + 20.0).sqrt(),
-    };
-    let [latest, earlier @ ..] = &mut node.defence.neighbours;
-    if latest.plan != proof.plan
-        && let Some(least) = earlier
-            .iter_mut()
-            .min_by(|a, b| worth(a).total_cmp(&worth(b)))
-        && worth(least) < worth(latest)
-    {
-        *least = *latest;
-    }
-    *latest = Neighbour {
-        plan: proof.plan,
-        size: proof.size,
-        critical: proof.zone.critical(),
-    };
-}
-
-fn answers_so_far<const W: usize>(store: &Store, node: &Node<W>) -> Option<Answers> {
-    let mut list: arrayvec::ArrayVec<Answer, { 56 * 56 }> =
-        store.unchain(node.defence.answered).collect();
-    store.keep(&mut list, node.proof.size.saturating_add(1))
-}
-
-fn hints_for<const W: usize>(
-    store: &Store,
-    board: &Board<W>,
-    node: &Node<W>,
-    reply: Cell,
-) -> Hints {
-    let mut hints = Hints::NONE;
-    hints.inherited = store.plan_for(node.hints.inherited.then, reply);
-    if reply == Cell::NONE || node.forced {
-        return hints;
-    }
-    if let Fives::One(block) = board.fives_through(Defender, reply) {
-        // A spare four mostly changes nothing, so this node's own answers should hold after it.
-        if !hints.inherited.is_some() {
-            let own = answers_so_far(store, node).unwrap_or(Answers::NONE);
-            let mentor = node.hints.inherited.then;
-            hints.inherited = Plan {
-                play: block,
-                then: if mentor == Answers::NONE { own } else { mentor },
-            };
-        }
-        return hints;
-    }
-    let known = || {
-        node.defence
-            .neighbours
-            .iter()
-            .filter(|neighbour| neighbour.size > 0)
-    };
-    let safe = known().filter(|neighbour| !neighbour.critical.contains(reply));
-    hints.safe = safe
-        .min_by_key(|neighbour| neighbour.size)
-        .map_or(Plan::NONE, |neighbour| neighbour.plan);
-    hints.latest = known()
-        .next()
-        .map_or(Plan::NONE, |neighbour| neighbour.plan);
-    hints
 }

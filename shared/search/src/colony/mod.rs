@@ -8,7 +8,9 @@ mod attack;
 mod choice;
 mod defence;
 mod leaf;
+mod neighbours;
 mod node;
+mod spare_fours;
 #[cfg(test)]
 mod tests;
 
