@@ -231,7 +231,7 @@ impl<const W: usize> Board<W> {
     }
 
     /// The fives that a stone on `cell` threatens, or would threaten.
-    #[inline]
+    #[inline(always)]
     pub fn fives_through(&self, side: Side, cell: Cell) -> Fives {
         fives_of(&self.star(side, cell), cell)
     }

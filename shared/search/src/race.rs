@@ -28,7 +28,7 @@ const FIRST_VISITS: u64 = 4000;
 const EARLY_FORCING_RATIO: u64 = 2;
 const EARLY_FORCING_ANTS: u64 = 24_000;
 const LATE_FORCING_DIVISOR: u64 = 8;
-const FEWEST_STONES_TO_FORCE: usize = 3;
+const FEWEST_STONES_TO_FORCE: usize = 4;
 /// About an eighth of the time.
 const GLANCING_ANTS_A_MILLISECOND: u64 = 4;
 

@@ -193,6 +193,10 @@ impl<const W: usize> Walker<W> {
     pub(super) fn win_by_fours(&mut self, store: &Store, threats: Fives) -> Option<Proof<W>> {
         self.refuel(MORE_THREATS);
         let proof = self.prover.attack(store, threats, Plan::NONE, &[]);
+        if self.prover.board.is_freestyle() && !self.prover.scope.is_forcing() {
+            // Without bans the threat search finds nearly all such wins.
+            return proof;
+        }
         proof.or_else(|| self.prover.attack_by_fours(store, threats, FOURS))
     }
 

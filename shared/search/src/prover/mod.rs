@@ -192,10 +192,15 @@ impl<const W: usize> Prover<W> {
 
     /// To be called in each new position before a zone is asked for.
     pub fn note_spares(&mut self) {
-        self.spares = self.find_spares().0;
+        // Most positions have none, and a set of them is large to copy.
+        let has_fours = !self.board.cover(Defender)[2].is_empty();
+        if has_fours || !self.spares.cells.is_empty() {
+            self.spares = self.find_spares().0;
+        }
     }
 
     /// The same as `zone_of_four` if the defender may not block on `five`.
+    #[inline(always)]
     pub fn zone_of_ban(&self, five: Cell) -> Option<Zone<W>> {
         self.board.is_forbidden(Defender, five).then(|| {
             let mut zone = self.zone_of_four(&[five]);
@@ -205,6 +210,7 @@ impl<const W: usize> Prover<W> {
     }
 
     /// The zone of a node at which the attacker threatens `fives`, apart from the block's proof.
+    #[inline]
     pub fn zone_of_four(&self, fives: &[Cell]) -> Zone<W> {
         let mut zone = self.spares.guard(&self.board);
         fives.iter().for_each(|&five| zone.mark(five));
