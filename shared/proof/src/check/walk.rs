@@ -193,12 +193,11 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
             Threat::LoserFive(five) => reject("the loser makes five", &[Some(five)]),
             // Every reply but the block loses to the five at once.
             Threat::WinnerFour(five) => {
-                self.note_five(five, zone);
+                self.note_fives([five], zone);
                 self.loser_plays(five, at, false, zone)
             }
             Threat::WinnerDoubleFour(first, second) => {
-                self.note_five(first, zone);
-                self.note_five(second, zone);
+                self.note_fives([first, second], zone);
                 Ok(())
             }
         }
@@ -206,14 +205,16 @@ impl<'a, R: Row, const N: usize> Walker<'a, R, N> {
 
     /// Puts into `zone` what the winner needs to make five after the loser's move.
     #[inline(always)]
-    fn note_five(&self, five: Point, zone: &mut Levels<R, N>) {
+    fn note_fives<const COUNT: usize>(&self, fives: [Point; COUNT], zone: &mut Levels<R, N>) {
         let (grid, spares) = (&self.grid, self.grid.spares());
         zone.join(&grid.windows);
-        zone.mark(five);
         zone.longest = zone.longest.max(grid.winner_moves + 1);
-        if !spares.pairs.is_empty() && grid.game.rule.needs_exact_five(grid.winner) {
-            // His block of a spare four might make six of it.
-            zone.planes[0] |= grid.beyond_five(grid.winner, five) & spares.cells;
+        for five in fives {
+            zone.mark(five);
+            if !spares.pairs.is_empty() && grid.game.rule.needs_exact_five(grid.winner) {
+                // His block of a spare four might make six of it.
+                zone.planes[0] |= grid.beyond_five(grid.winner, five) & spares.cells;
+            }
         }
     }
 

@@ -218,7 +218,6 @@ fn finds_the_wins_that_there_are(rule: Rule) {
         }
     }
     let counts = format!("{found:?} of {wins:?} wins; the rule decided {by_the_rule} times");
-    println!("{counts}");
     assert!(
         wins.iter().all(|&wins| wins > 15) && by_the_rule > 20,
         "{counts}"
@@ -281,7 +280,6 @@ fn each_kind_of_win_is_found_and_its_shortest_is_proved() {
             not_by_fours += usize::from(!has_fours);
         }
     }
-    println!("{wins} {shortened} {not_by_fours}");
     assert!(
         wins > 200 && shortened > 0 && not_by_fours > 20,
         "{wins}, {shortened}, {not_by_fours}"
