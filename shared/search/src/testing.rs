@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use five_game::{Color, Game, Point, Position};
+use five_game::{Color, Game, Position};
 use five_proof::{CheckError, CheckOptions};
 
 use crate::board::bits::{Cell, DIRECTIONS};
@@ -163,8 +163,8 @@ pub fn position_of<const W: usize>(board: &Board<W>) -> Position {
         board: five_game::Board::bounded(board.size() as u8).unwrap(),
         ..Game::default()
     };
-    let point = |cell: Cell| Point::new(cell.x() as i32, cell.y() as i32);
-    let [black, white] = SIDES.map(|side| Vec::from_iter(board.stones(side).cells().map(point)));
+    let [black, white] =
+        SIDES.map(|side| Vec::from_iter(board.stones(side).cells().map(Cell::point)));
     Position::from_stones(game, &black, &white, Color::Black).unwrap()
 }
 

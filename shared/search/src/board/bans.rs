@@ -135,11 +135,9 @@ impl<const W: usize> Board<W> {
     fn ask_rule(&self, side: Side, cell: Cell, note: impl Fn(Cell)) -> Legality {
         let (black, empty) = (self.stones(side), self.empty());
         let square = |point: Point| {
-            let (x, y) = (point.x as usize, point.y as usize);
-            if x.max(y) >= self.size() {
+            let Some(cell) = Cell::at(point, self.size()) else {
                 return Square::Blocked;
-            }
-            let cell = Cell::new(x, y);
+            };
             if empty.contains(cell) {
                 note(cell);
                 Square::Empty
@@ -149,6 +147,6 @@ impl<const W: usize> Board<W> {
                 Square::Blocked
             }
         };
-        black_legality(&square, Point::new(cell.x() as i32, cell.y() as i32))
+        black_legality(&square, cell.point())
     }
 }

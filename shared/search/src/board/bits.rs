@@ -3,6 +3,7 @@
 use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Sub};
 
 use bytemuck::{Pod, Zeroable};
+use five_game::Point;
 
 /// A cell of the search's grid: six bits of column below six bits of row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -18,6 +19,17 @@ impl Cell {
 
     pub fn new(x: usize, y: usize) -> Cell {
         Cell((y * 64 + x) as u16)
+    }
+
+    /// `None` off a grid of this size.
+    pub fn at(point: Point, size: usize) -> Option<Cell> {
+        let (x, y) = (point.x as usize, point.y as usize);
+        (x < size && y < size).then(|| Cell::new(x, y))
+    }
+
+    /// In the grid's own coordinates, which are the game's on a bounded board.
+    pub fn point(self) -> Point {
+        Point::new(self.x() as i32, self.y() as i32)
     }
 
     pub fn x(self) -> usize {

@@ -56,7 +56,7 @@ impl<const W: usize> SearchThread<W> {
             let status = match tree.table.with(key, next) {
                 None => {
                     offer = None;
-                    let node = self.meet_attack(&tree.store, threats, hints);
+                    let node = self.meet_attack(tree, threats, hints);
                     if !node.proved || node.proof.size > MAX_FORGOTTEN_PROOF {
                         tree.table.insert(key, &node);
                     }
@@ -71,7 +71,7 @@ impl<const W: usize> SearchThread<W> {
                 }
                 Some(Next::Home(status)) => return status,
                 Some(Next::Renew) => {
-                    let mut new = self.meet_attack(&tree.store, threats, hints);
+                    let mut new = self.meet_attack(tree, threats, hints);
                     self.ants += 1;
                     tree.table.with(key, |node| {
                         if !node.proved {
@@ -113,6 +113,9 @@ impl<const W: usize> SearchThread<W> {
                         }
                         node.status()
                     });
+                    if let (Some(Status::Proved { proof, .. }), Fives::None) = (&status, threats) {
+                        self.remember_shape(tree, proof);
+                    }
                     match (status, news) {
                         (Some(status), _) => status,
                         (None, Status::Proved { proof, effort }) => Status::Proved {
@@ -132,6 +135,7 @@ impl<const W: usize> SearchThread<W> {
     /// A single ant has proved a node that others had left open.
     fn finish(&mut self, tree: &Tree<W>, key: u64, proof: Proof<W>) -> Status<W> {
         let effort = effort_of(&proof);
+        self.remember_shape(tree, &proof);
         tree.table.with(key, |node| {
             node.finish(proof, effort);
             self.take_sample(key, Attacker, node, 0);

@@ -13,8 +13,10 @@ use crate::tactics::scope::Scope;
 const TEMPERATURE: f32 = 0.05;
 /// The bonus for a prior of 1, before it is spread over the ants.
 const ATTACK_CURIOSITY: f32 = 4.0;
-/// Higher, since the search for a win by threats is there to find what the evaluator overlooks.
-const FORCING_CURIOSITY: f32 = 7.5;
+/// Where a win by threats does not come soon, its key is likely a move that the evaluator doubts.
+/// So all priors gain up to this much, and half of it at so many ants.
+const FORCING_PRIOR: f32 = 0.2;
+const ANTS_TO_DOUBT_PRIORS: f32 = 50.0;
 const DEFENCE_CURIOSITY: f32 = 10.0;
 /// Beyond this the bonus grows faster than the root of the ants, since a wrong move costs more there.
 const ANTS_TO_GROW_CURIOUS: f32 = 1000.0;
@@ -94,12 +96,13 @@ impl Chooser {
         scope: Scope,
         patience: u32,
     ) -> Option<Edge> {
-        let curiosity = match scope.is_forcing() {
-            true => FORCING_CURIOSITY,
-            false => ATTACK_CURIOSITY,
+        let ants = node.ants as f32;
+        let floor = match scope.is_forcing() {
+            true => FORCING_PRIOR * ants / (ants + ANTS_TO_DOUBT_PRIORS),
+            false => 0.0,
         };
-        let growth = 1.0 + node.ants as f32 / ANTS_TO_GROW_CURIOUS;
-        let curiosity = curiosity * (node.ants as f32 * growth.sqrt()).sqrt();
+        let growth = 1.0 + ants / ANTS_TO_GROW_CURIOUS;
+        let curiosity = ATTACK_CURIOSITY * (ants * growth.sqrt()).sqrt();
         // Where no win is in sight the costs say little, and only a surprise can help.
         let doubt = 1.0 + DOUBT * (node.cost - COST_IN_DOUBT).max(0.0);
         let curiosity = curiosity * doubt;
@@ -110,7 +113,7 @@ impl Chooser {
             let crowding = f32::from(edge.busy) * ATTACK_CROWDING / (1 + edge.ants) as f32;
             let is_favoured = edge.cell == node.hints.inherited.play && edge.ants < patience;
             let discount = f32::from(is_favoured) * FOLLOWING_DISCOUNT;
-            curiosity * edge.prior / (1 + edge.ants) as f32 - cost - crowding + discount
+            curiosity * (edge.prior + floor) / (1 + edge.ants) as f32 - cost - crowding + discount
         })
     }
 

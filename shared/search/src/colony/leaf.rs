@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::node::{GIVEN_UP, Hints, Node, effort_of};
-use super::{SearchThread, push_best};
+use super::{SearchThread, Tree, push_best};
 use crate::board::Fives;
 use crate::board::Side::{Attacker, Defender};
 use crate::board::bits::{Bits, Cell};
@@ -61,6 +61,8 @@ const MODEL_BONUS: f32 = 5.0;
 const SAFE_BONUS: f32 = 1.5;
 const LATEST_BONUS: f32 = 0.3;
 const SHARPNESS: f32 = 1.05;
+/// The search for a win by threats is there to find what the evaluator overlooks.
+const FORCING_SHARPNESS: f32 = 0.65;
 
 impl<const W: usize> SearchThread<W> {
     /// Plays a neighbour's plan, with a little search where it breaks.
@@ -92,10 +94,13 @@ impl<const W: usize> SearchThread<W> {
         }
     }
 
-    pub(super) fn meet_attack(&mut self, store: &Store, threats: Fives, hints: &Hints) -> Node<W> {
+    pub(super) fn meet_attack(&mut self, tree: &Tree<W>, threats: Fives, hints: &Hints) -> Node<W> {
         let mut node = Node::new(GIVEN_UP, *hints);
+        if threats == Fives::None {
+            self.ask_twins(tree, &mut node.hints);
+        }
         if !matches!(threats, Fives::Two(..))
-            && let Some(proof) = self.prove_at_once(store, threats, &mut node)
+            && let Some(proof) = self.prove_at_once(&tree.store, threats, &mut node)
         {
             node.forced = false;
             node.finish(proof, effort_of(&proof));
@@ -291,7 +296,11 @@ impl<const W: usize> SearchThread<W> {
                 .find(|(plan, _)| plan.play == *cell)
                 .map_or(0.0, |&(_, bonus)| bonus);
         }
-        push_best(node, moves, SHARPNESS);
+        let sharpness = match self.prover.scope.is_forcing() {
+            true => FORCING_SHARPNESS,
+            false => SHARPNESS,
+        };
+        push_best(node, moves, sharpness);
         node.waiting = moves[node.edges().len()..]
             .iter()
             .map(|&(cell, _)| cell)

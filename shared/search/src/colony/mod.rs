@@ -16,6 +16,7 @@ pub mod table;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod twins;
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -47,7 +48,7 @@ pub struct SearchThread<const W: usize> {
 }
 
 /// Relative to the best move's, so that no move is ruled out by the evaluator alone.
-const MIN_PRIOR: f32 = 0.01;
+const MIN_PRIOR: f32 = 0.025;
 /// One band is at most this share of the ants that took its edge before.
 const BAND_DIVISOR: u32 = 6;
 

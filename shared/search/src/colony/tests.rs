@@ -1,14 +1,16 @@
 //! How ants choose, and how they fare in a table that is far too small.
 
+use five_game::Map;
+
 use super::choice::{Chooser, attack_cost, defence_cost, hope_after, lay_trail};
 use super::table::Table;
 use super::{Edge, GIVEN_UP, Hints, Node, SearchThread, Status, Tree};
 use crate::board::bits::Cell;
-use crate::board::{Fives, Side};
-use crate::options::{Options, Part};
+use crate::board::{Board, Fives, Side};
+use crate::options::{By, Options, Part};
 use crate::strategies::store::Plan;
 use crate::tactics::scope::Scope;
-use crate::testing::{check_plan, middle_game};
+use crate::testing::{SIDES, check_plan, middle_game};
 
 const DRAWS: usize = 1000;
 
@@ -95,7 +97,7 @@ fn a_node_that_has_had_its_first_ant_still_takes_a_plan_that_comes_later() {
         let Status::Proved { proof, .. } = walk(&tree, &Hints::NONE, 2000) else {
             continue;
         };
-        tree.table = Table::new(1 << 22);
+        (tree.table, tree.twins) = (Table::new(1 << 22), Table::new(1 << 20));
         if proof.size < 150 || matches!(walk(&tree, &Hints::NONE, 1), Status::Proved { .. }) {
             continue;
         }
@@ -109,6 +111,51 @@ fn a_node_that_has_had_its_first_ant_still_takes_a_plan_that_comes_later() {
         }
     }
     assert!(helped >= 2, "{helped}");
+}
+
+#[test]
+fn a_proof_serves_its_shifted_mirror_image_with_a_stray_stone_even_after_a_collection() {
+    let map = Map::new(5, 15, -1);
+    let mut served = 0;
+    for seed in 0..400 {
+        let (mut tree, board) = (Tree::new(1 << 24, 1 << 24), middle_game(seed));
+        let mut image = Board::new(15, false);
+        for side in SIDES {
+            for stone in board.stones(side).cells() {
+                image.put(side, Cell::at(map.apply(stone.point()), 15).unwrap());
+            }
+        }
+        image.put(Side::Defender, Cell::new(0, 14));
+        let walk = |tree: &Tree<4>, board: &Board<4>, ants| {
+            let mut thread = SearchThread::new(board.clone(), &Options::default(), 1 << 16, seed);
+            match thread.walk(tree, Side::Attacker, Fives::None, &Hints::NONE, ants) {
+                Status::Proved { proof, .. } => Some((proof, thread.ants)),
+                Status::Open(_) => None,
+            }
+        };
+        if walk(&tree, &board, 300).is_none_or(|(proof, ants)| ants < 30 || proof.size < 2500) {
+            continue;
+        }
+        assert!(tree.collect());
+        let alone = walk(&Tree::new(1 << 20, 1 << 20), &image, 1);
+        if let (Some((proof, _)), None) = (walk(&tree, &image, 1), alone) {
+            assert_eq!(check_plan(&tree.store, &image, proof.plan), Ok(()));
+            served += 1;
+        }
+    }
+    assert!(served >= 2, "{served}");
+}
+
+#[test]
+fn a_search_by_threats_comes_to_the_move_that_the_evaluator_doubts() {
+    let mut node = node_with(&[5.0; 2], 20);
+    (node.edges[0].prior, node.edges[1].prior) = (0.95, 0.05);
+    (node.edges[0].ants, node.ants) = (200, 220);
+    let drawn = |by| Chooser::new(0, true).attack(&node, Scope::new(by), 0);
+    assert_eq!(
+        [By::Any, By::Threats].map(|by| drawn(by).unwrap().cell),
+        [Cell(0), Cell(1)]
+    );
 }
 
 #[test]

@@ -4,16 +4,20 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::node::Node;
-use super::table::Table;
+use super::table::{Entry, Table};
+use super::twins::Twins;
 use crate::strategies::store::Store;
 
 /// A collection has to leave at least a quarter of the store free, or the next would follow at once.
 const MAX_LOAD_AFTER_COLLECTION: f32 = 0.75;
 /// The nodes with more ants are never given up to make room: findings are read from them.
 pub const ANTS_TO_BE_KEPT: u32 = 2000;
+/// Twins get one part in so many of the tables' memory.
+const TWINS_DIVISOR: usize = 16;
 
 pub struct Tree<const W: usize> {
     pub table: Table<Node<W>>,
+    pub twins: Table<Twins<W>>,
     pub store: Store,
     /// Calls all ants home.
     pub halt: Arc<AtomicBool>,
@@ -21,8 +25,10 @@ pub struct Tree<const W: usize> {
 
 impl<const W: usize> Tree<W> {
     pub fn new(table_bytes: usize, store_bytes: usize) -> Self {
+        let twin_bytes = table_bytes / TWINS_DIVISOR;
         Tree {
-            table: Table::new(table_bytes),
+            table: Table::new(table_bytes - twin_bytes),
+            twins: Table::new(twin_bytes),
             store: Store::new(store_bytes),
             halt: Arc::default(),
         }
@@ -40,6 +46,7 @@ impl<const W: usize> Tree<W> {
             (ANTS_TO_BE_KEPT - 1, u32::MAX),
         ];
         limits.into_iter().any(|(open, proved)| {
+            self.twins.retain(|twins| twins.worth() > proved);
             self.keep_only(|node| match node.proved {
                 true => node.ants > proved,
                 false => node.ants >= open,
@@ -49,6 +56,7 @@ impl<const W: usize> Tree<W> {
     }
 
     pub fn clear(&mut self) {
+        self.twins.retain(|_| false);
         self.keep_only(|_| false);
     }
 
@@ -57,6 +65,10 @@ impl<const W: usize> Tree<W> {
         self.store.collect(|visit| {
             self.table.retain(|node| {
                 node.roots(visit);
+                true
+            });
+            self.twins.retain(|twins| {
+                twins.roots(visit);
                 true
             });
         });

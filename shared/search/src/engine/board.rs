@@ -151,10 +151,6 @@ fn cell_of(point: Point) -> Cell {
     Cell::new(point.x as usize, point.y as usize)
 }
 
-fn point_of(cell: Cell) -> Point {
-    Point::new(cell.x() as i32, cell.y() as i32)
-}
-
 impl<const W: usize> OnGrid<W> {
     fn new(grid: &Grid, position: &Position, purpose: Purpose) -> Self {
         let provers = [Color::Black, Color::White]
@@ -208,13 +204,13 @@ impl<const W: usize> OnGrid<W> {
         if let Fives::One(five) | Fives::Two(five, _) = self.five
             && self.history.is_empty()
         {
-            return Some(Assessment::Wins(point_of(five), 0));
+            return Some(Assessment::Wins(five.point(), 0));
         }
         let board = &self.provers[self.turn as usize].board;
         match self.threats {
             Fives::None => None,
             Fives::One(block) if !board.is_forbidden(Attacker, block) => {
-                Some(Assessment::Forced(point_of(block)))
+                Some(Assessment::Forced(block.point()))
             }
             _ => Some(Assessment::Lost),
         }
@@ -229,7 +225,7 @@ impl<const W: usize> OnGrid<W> {
             self.provers.iter_mut().for_each(Prover::forget);
         }
         if let Some(proof) = self.quick_win(self.turn, ATTACK) {
-            return Assessment::Wins(point_of(proof.plan.play), proof.size.max(1));
+            return Assessment::Wins(proof.plan.play.point(), proof.size.max(1));
         }
         let threat = self.quick_win(self.turn.opponent(), THREAT);
         let fours = || self.provers[self.turn as usize].board.fours(Attacker);
@@ -258,7 +254,7 @@ impl<const W: usize> OnGrid<W> {
         let among = among - board.forbidden_among(Attacker, board.empty());
         let legal = (evaluator.moves.iter()).filter(|&&(cell, _)| among.contains(cell));
         moves.clear();
-        moves.extend(legal.map(|&(cell, logit)| (point_of(cell), logit)));
+        moves.extend(legal.map(|&(cell, logit)| (cell.point(), logit)));
         (odds / 2.0).tanh()
     }
 }

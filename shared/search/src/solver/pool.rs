@@ -233,7 +233,7 @@ impl<const W: usize> Pool<W> {
 
     /// For a solver that has only its proof left to write.
     pub fn free_table(&mut self) {
-        self.tree.table = Table::new(0);
+        (self.tree.table, self.tree.twins) = (Table::new(0), Table::new(0));
     }
 
     /// Moves made and ants sent.

@@ -1,9 +1,8 @@
 //! Between the store's plans and certificates.
 
-use std::collections::HashMap;
-
 use five_game::{Color, Map, Point, Position, Rule};
 use five_proof::{Builder, Certificate, Link, Node};
+use foldhash::HashMap;
 
 use crate::board::MAX_SYMMETRICAL_STONES;
 use crate::board::bits::Cell;
@@ -41,7 +40,7 @@ pub fn export_within(
     let mut export = Export {
         store,
         grid,
-        ids: HashMap::new(),
+        ids: HashMap::default(),
         nodes: Builder::new(),
         room: Some(*room),
     };
@@ -190,7 +189,7 @@ impl<'a> Import<'a> {
             store,
             grid,
             nodes: certificate.nodes(),
-            plans: HashMap::new(),
+            plans: HashMap::default(),
         }
     }
 
