@@ -12,6 +12,8 @@ const SPINS: usize = 1000;
 const WAYS: usize = 4;
 /// A shard starts with about this many buckets, and quadruples them up to its fixed size.
 const FIRST_BUCKETS: usize = 64;
+/// A shard asks for all its memory once it has outgrown this. Asking takes as long as many searches.
+const FIRST_ENTRY_BYTES: usize = 32 << 10;
 
 /// What an unused entry's worth loses while as many others arrive as the table holds.
 const AGEING: u64 = 16;
@@ -39,7 +41,9 @@ const UNUSED: Slot = Slot {
 
 /// Entries are packed in order of arrival, so that a short search touches little memory.
 struct Shard<T> {
+    /// None before the first entry.
     buckets: Box<[[Slot; WAYS]]>,
+    max_buckets: usize,
     entries: Vec<T>,
     growths_left: u32,
     /// The entries that have had to make room.
@@ -62,6 +66,25 @@ impl<T> Shard<T> {
         }
     }
 
+    /// Makes sure of buckets, and of room for one more entry.
+    fn prepare(&mut self) {
+        if self.buckets.is_empty() {
+            self.buckets = vec![[UNUSED; WAYS]; self.max_buckets >> (2 * self.growths_left)].into();
+        }
+        // Early, while a full bucket is still rare.
+        if self.growths_left > 0 && self.entries.len() * 2 > self.buckets.len() {
+            self.grow();
+        }
+        let (count, most) = (self.entries.len(), self.max_buckets * WAYS);
+        if count == 0 {
+            (self.entries).reserve_exact((FIRST_ENTRY_BYTES / size_of::<T>()).min(most));
+        }
+        if count == self.entries.capacity() && count < most {
+            self.entries.reserve_exact(most - count);
+            pages::prefer_large(self.entries.spare_capacity_mut());
+        }
+    }
+
     fn bucket(&self, key: u64) -> usize {
         (((key >> 32) * self.buckets.len() as u64) >> 32) as usize
     }
@@ -75,14 +98,10 @@ impl<T: Entry> Table<T> {
     pub fn new(bytes: usize) -> Self {
         let buckets = (bytes / SHARDS / WAYS / (size_of::<T>() + size_of::<Slot>())).max(1);
         let growths = (buckets / FIRST_BUCKETS).max(1).ilog(4);
-        let entries = || {
-            let mut entries = Vec::with_capacity(buckets * WAYS);
-            pages::prefer_large(entries.spare_capacity_mut());
-            entries
-        };
         let shard = || Shard {
-            buckets: vec![[UNUSED; WAYS]; buckets >> (2 * growths)].into(),
-            entries: entries(),
+            buckets: Box::default(),
+            max_buckets: buckets,
+            entries: Vec::new(),
             growths_left: growths,
             evictions: 0,
             clock: 1,
@@ -107,7 +126,7 @@ impl<T: Entry> Table<T> {
     pub fn with<R>(&self, key: u64, change: impl FnOnce(&mut T) -> R) -> Option<R> {
         let shard = &mut *self.shard(key);
         let bucket = shard.bucket(key);
-        let slot = shard.buckets[bucket]
+        let slot = (shard.buckets.get_mut(bucket)?)
             .iter_mut()
             .find(|slot| slot.key == key && slot.place != 0)?;
         let entry = &mut shard.entries[slot.place as usize - 1];
@@ -119,10 +138,7 @@ impl<T: Entry> Table<T> {
     /// Keeps the entry, unless another thread was first.
     pub fn insert(&self, key: u64, entry: &T) {
         let shard = &mut *self.shard(key);
-        // Early, while a full bucket is still rare.
-        if shard.growths_left > 0 && shard.entries.len() * 2 > shard.buckets.len() {
-            shard.grow();
-        }
+        shard.prepare();
         let bucket = shard.bucket(key);
         let slots = (shard.buckets.len() * WAYS) as u64;
         let bucket = &mut shard.buckets[bucket];
@@ -149,7 +165,7 @@ impl<T: Entry> Table<T> {
     /// The share of the slots that have been used.
     pub fn load(&self) -> f32 {
         let shard = self.shard(0);
-        shard.entries.len() as f32 / shard.entries.capacity() as f32
+        shard.entries.len() as f32 / (shard.max_buckets * WAYS) as f32
     }
 
     /// Lets the entries so far count for half, until they are used again.

@@ -133,7 +133,7 @@ impl<const W: usize> SearchThread<W> {
     /// Puts a twin's plan among the hints, if it is smaller than those or much likelier to hold.
     pub(super) fn ask_twins(&self, tree: &Tree<W>, hints: &mut Hints) -> Option<()> {
         let plans = [hints.inherited, hints.safe].into_iter();
-        let sizes = plans.filter_map(|plan| plan.is_some().then(|| tree.store.size(plan.then)));
+        let sizes = (plans.filter(|plan| plan.is_some())).map(|plan| tree.store.size(plan.then));
         let size_to_beat = sizes.min().unwrap_or(u32::MAX);
         if hints.has_model || size_to_beat < MIN_SIZE_TO_REPLACE {
             return None;
