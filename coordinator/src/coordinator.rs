@@ -4,21 +4,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 use five_game::{Color, Position, Rule};
-use five_proof::{Certificate, CheckOptions};
-use five_protocol::Task;
+use five_proof::Certificate;
 use tokio::sync::watch;
-use tracing::info;
 
-use crate::checking::{Pool, approve};
+use crate::checking::Pool;
 use crate::error::panic_message;
-use crate::graph::PieceId;
-use crate::lookup::Shelf;
+use crate::queries::Indexes;
 use crate::schedule::Model;
-use crate::schedule::policy::UNSEEN_ESTIMATE;
-use crate::settings::cores;
 use crate::state::{Focus, State, goal};
 use crate::stitch::Pattern;
 use crate::storage::{Folder, Journal, Repair, Upkeep};
@@ -35,11 +29,11 @@ pub struct Coordinator {
     pub(crate) upkeep: Upkeep,
     pub(crate) checkers: Pool,
     pub(crate) desk: Desk,
-    pub(crate) shelf: Shelf,
+    pub(crate) indexes: Indexes,
     /// Signals that there may be new work, or a new verdict.
     pub(crate) changes: watch::Sender<()>,
     /// Cuts checks and held requests short.
-    is_closing: Arc<AtomicBool>,
+    pub(crate) is_closing: Arc<AtomicBool>,
     /// Last, so that its lock outlives the store.
     pub(crate) folder: Folder,
 }
@@ -63,11 +57,11 @@ impl Coordinator {
         let coordinator = Coordinator {
             journal: Arc::clone(&state.journal),
             desk: Desk::new(&state.journal.secret, changes.subscribe()),
+            indexes: Indexes::new(&folder.path, Arc::clone(&state.journal)),
             state: Mutex::new(Some(state)),
             focus: Mutex::default(),
             upkeep: Upkeep::default(),
             checkers: Pool::new(settings.check_threads, Arc::clone(&is_closing)),
-            shelf: Shelf::default(),
             changes,
             is_closing,
             settings,
@@ -138,42 +132,6 @@ impl Coordinator {
             .transpose()
     }
 
-    /// Checks a certificate of any rule and board, and stores it if it is right.
-    pub fn import(&self, certificate: Certificate) -> Result<(), Error> {
-        self.ensure_ready()?;
-        let task = goal(&certificate.position().canonical().0, certificate.winner());
-        let options = CheckOptions {
-            threads: cores(),
-            stop: Some(Arc::clone(&self.is_closing)),
-            ..CheckOptions::default()
-        };
-        let approved = approve(&task, &certificate, &options);
-        self.ensure_ready()?;
-        let approved = approved?;
-        let mut is_known = false;
-        for piece in self.with_state(|state| pieces_of(state, &task))? {
-            is_known |= match self.journal.piece_bytes(piece) {
-                // A rebuild will take this one in its place.
-                Err(Error::DamagedJournal(_)) => false,
-                bytes => bytes? == approved.bytes,
-            };
-        }
-        if !is_known {
-            self.with_state(|state| {
-                let (node, _) = state.graph.find_or_add(&task, UNSEEN_ESTIMATE);
-                state.add_piece(node, approved, None);
-                state.settle(Instant::now());
-            })?;
-            self.changes.send_replace(());
-        }
-        self.commit()?;
-        info!(
-            nodes = certificate.nodes().len(),
-            "imported a win for {}", task.winner
-        );
-        Ok(())
-    }
-
     /// A panic may leave the state half changed, so it is then thrown away and loaded anew.
     pub(crate) fn with_state<T>(&self, work: impl FnOnce(&mut State) -> T) -> Result<T, Error> {
         let mut held = locked(&self.state);
@@ -212,19 +170,6 @@ impl Coordinator {
         self.blocking(|coordinator| coordinator.with_state(work)?)
             .await
     }
-}
-
-/// The stored certificates of a task's own position.
-fn pieces_of(state: &State, task: &Task) -> Vec<PieceId> {
-    let Some((node, _)) = state.graph.find(task) else {
-        return Vec::new();
-    };
-    let own = state.graph[node].proof.as_ref();
-    let others = state.alternatives.iter().filter(|other| other.node == node);
-    let others = others.map(|other| other.piece);
-    others
-        .chain(own.and_then(|proof| proof.source.piece()))
-        .collect()
 }
 
 fn ensure_searchable(position: &Position) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use five_migrations::v2::{HISTORY, Sample};
+use five_migrations::schema::{HISTORY, Sample};
 use five_migrations::{decode, encode};
 
 use crate::Error;

@@ -4,14 +4,16 @@
 mod checking;
 mod coordinator;
 mod error;
+mod far_proofs;
 mod graph;
 mod history;
 mod http;
+mod import;
 #[doc(hidden)]
 pub mod lab;
-mod lookup;
 mod names;
 mod progress;
+mod queries;
 mod schedule;
 mod settings;
 mod state;
@@ -19,7 +21,6 @@ mod status;
 mod steering;
 mod stitch;
 mod storage;
-mod study;
 mod trust;
 mod work;
 

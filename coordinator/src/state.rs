@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use five_game::{Color, Position};
-use five_migrations::v2::{self, Entry};
+use five_migrations::schema::{self, Entry};
 use five_protocol::{Task, WorkerId};
 
 use crate::Settings;
 use crate::checking::Approved;
+use crate::far_proofs::FarProofs;
 use crate::graph::{Graph, NodeId, PieceId, Proof, Source};
 use crate::history::History;
 use crate::schedule::policy::UNSEEN_ESTIMATE;
@@ -47,6 +48,7 @@ pub struct State {
     pub graph: Graph,
     pub targets: Vec<Target>,
     pub alternatives: Vec<Alternative>,
+    pub far_proofs: FarProofs,
     /// How many of the targets and of the alternatives the store has.
     pub saved: (usize, usize),
     /// The only targets to work on, if there are such, by their indexes.
@@ -118,12 +120,18 @@ impl State {
 
     pub fn is_decided(&self, target: &Target) -> bool {
         target.goals.iter().any(|&goal| self.graph.is_proved(goal))
+            || self.far_proofs.verdict(&target.position).is_some()
     }
 
     /// Keeps a checked certificate of a node. `worker` is `None` for an import.
-    pub fn add_piece(&mut self, node: NodeId, approved: Approved, worker: Option<WorkerId>) {
+    pub fn add_piece(
+        &mut self,
+        node: NodeId,
+        approved: Approved,
+        worker: Option<WorkerId>,
+    ) -> PieceId {
         let (top, steps) = self.graph.line_to(node);
-        let piece = self.journal.append(&Entry::Piece(v2::Piece {
+        let piece = self.journal.append(&Entry::Piece(schema::Piece {
             task: self.graph[node].task.to_record(),
             line: Some((self.graph[top].task.to_record(), steps.to_record())),
             worker: worker.map(|worker| worker.0),
@@ -133,6 +141,7 @@ impl State {
             certificate: approved.bytes.clone(),
         }));
         self.note_piece(node, approved.proof(piece), worker);
+        piece
     }
 
     /// Like [`State::add_piece`], for one that the journal has.

@@ -84,7 +84,7 @@ impl Standing {
                 Some(map.inverse().apply(play))
             });
         let favourite = favourite.map(|(goal, _)| goal);
-        Standing {
+        let standing = Standing {
             winner: favourite
                 .filter(|goal| goal.proof.is_some())
                 .map(|goal| goal.task.winner),
@@ -95,6 +95,16 @@ impl Standing {
             proved_nodes: graph.proved(),
             jobs: state.totals.jobs,
             search_nodes: state.totals.search_nodes,
+        };
+        match state.far_proofs.verdict(position) {
+            Some((winner, best)) if standing.winner.is_none() => Standing {
+                winner: Some(winner),
+                favourite: Some(winner),
+                remaining: 0.0,
+                best,
+                ..standing
+            },
+            _ => standing,
         }
     }
 

@@ -53,6 +53,11 @@ pub fn entry_length(head: &[u8; FRAME_HEAD_BYTES]) -> Option<usize> {
     Some(u32::from_le_bytes(*length) as usize)
 }
 
+/// Stands for a frame's place and bytes.
+pub fn entry_tag(head: &[u8; FRAME_HEAD_BYTES]) -> u128 {
+    u128::from_be_bytes(std::array::from_fn(|at| head[FRAME_HEAD_BYTES - 16 + at]))
+}
+
 /// Makes a journal of these entries, with a new secret. It appears whole or not at all.
 pub fn create(folder: &Path, entries: &[Vec<u8>]) -> io::Result<()> {
     let mut secret = Secret([0; 32]);

@@ -2,7 +2,7 @@
 //! It serves the coordinator alone, and is no interface for other programs.
 
 pub mod journal;
-pub mod v2;
+pub mod schema;
 
 use std::io;
 use std::path::Path;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use sled::{Batch, Db};
 
 /// The schema that this build reads and writes.
-pub const SCHEMA_VERSION: u32 = 2;
+pub const SCHEMA_VERSION: u32 = 3;
 
 /// Holds the version as a big-endian `u32`, in every schema.
 const VERSION_KEY: &[u8] = b"version";
@@ -69,6 +69,11 @@ pub fn upgrade(db: &Db, folder: &Path) -> Result<(), MigrationError> {
         (SCHEMA_VERSION, _) => Ok(()),
         (SCHEMA_VERSION.., _) => Err(MigrationError::Newer(found)),
         (_, None) => create(db, folder),
+        // Nothing has to change, but an older release would take the new entries for damage.
+        (2, _) => {
+            db.insert(VERSION_KEY, &SCHEMA_VERSION.to_be_bytes())?;
+            Ok(db.flush().map(drop)?)
+        }
         (0, _) => Err(MigrationError::Foreign),
         _ => Err(MigrationError::Unreleased(found)),
     }
@@ -79,12 +84,12 @@ fn create(db: &Db, folder: &Path) -> Result<(), MigrationError> {
     if !folder.join(journal::FILE_NAME).try_exists()? {
         journal::create(folder, &[])?;
     }
-    let checkpoint = v2::Checkpoint {
+    let checkpoint = schema::Checkpoint {
         applied: journal::HEADER_BYTES as u64,
-        ..v2::Checkpoint::default()
+        ..schema::Checkpoint::default()
     };
     let mut batch = Batch::default();
-    batch.insert(v2::CHECKPOINT, encode(&checkpoint));
+    batch.insert(schema::CHECKPOINT, encode(&checkpoint));
     batch.insert(VERSION_KEY, &SCHEMA_VERSION.to_be_bytes());
     db.apply_batch(batch)?;
     db.flush()?;
@@ -108,16 +113,16 @@ mod tests {
 
     #[test]
     fn an_empty_store_gets_the_current_version() {
-        assert_eq!(upgraded(&[]).unwrap(), [0, 0, 0, 2]);
+        assert_eq!(upgraded(&[]).unwrap(), [0, 0, 0, 3]);
         // What a first start that was cut short may have left.
         let begun = upgraded(&[("version", &[0, 0, 0, 1])]);
-        assert_eq!(begun.unwrap(), [0, 0, 0, 2]);
+        assert_eq!(begun.unwrap(), [0, 0, 0, 3]);
     }
 
     #[test]
     fn other_stores_are_refused() {
         let refusal = |records: &[(&str, &[u8])]| upgraded(records).unwrap_err().to_string();
-        assert!(refusal(&[("version", &[0, 0, 0, 3])]).contains("newer release"));
+        assert!(refusal(&[("version", &[0, 0, 0, 4])]).contains("newer release"));
         assert!(refusal(&[("version", &[0, 0, 0, 1]), ("n", b"node")]).contains("no release"));
         assert!(refusal(&[("version", b"1.0")]).contains("not a coordinator's"));
         assert!(refusal(&[("recipe", b"soup")]).contains("not a coordinator's"));

@@ -1,9 +1,12 @@
-//! The records of schema version 2: those of the store, and the entries of the journal.
+//! The records of the current schema: those of the store, and the entries of the journal.
+//!
+//! Version 3 only adds kinds of records and entries to version 2, whose own must keep their bytes.
 
 use serde::{Deserialize, Serialize};
 
 pub const TARGET: u8 = b't';
 pub const ALTERNATIVE: u8 = b'a';
+pub const FAR_PROOF: u8 = b'f';
 /// Its value is a list of encoded [`Node`]s.
 pub const PAGE: u8 = b'g';
 pub const ACCOUNT: u8 = b'w';
@@ -25,6 +28,8 @@ pub type Map = (u8, i32, i32);
 pub type Target = (Position, Option<String>, [u32; 2]);
 /// A node, and a further piece that proves it.
 pub type Alternative = (u32, u64);
+/// A certificate of format 2: its claim, the winner's first move, and its entry's offset in the journal.
+pub type FarProof = (Task, Option<Cell>, u64);
 
 #[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct Position {
@@ -165,6 +170,12 @@ pub enum Entry {
     Order {
         id: u32,
         order: Option<Order>,
+    },
+    FarProof {
+        task: Task,
+        play: Option<Cell>,
+        #[serde(with = "serde_bytes")]
+        certificate: Vec<u8>,
     },
 }
 

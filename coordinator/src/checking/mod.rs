@@ -7,12 +7,16 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use five_game::{Map, Point};
-use five_proof::{Certificate, CheckError, CheckOptions, Zone, check};
+use five_proof::{
+    AnyCertificate, Certificate, CheckError, CheckOptions, FarCertificate, Zone, check, check_far,
+};
 use five_protocol::{Approval, CheckOrder, ProofBytes, Ruling, Task};
 
 pub use self::pool::Pool;
 use crate::Error;
+use crate::far_proofs::FarProof;
 use crate::graph::{NodeId, PieceId, Proof, Source};
+use crate::settings::cores;
 use crate::stitch::Pattern;
 use crate::storage::{Journal, Stored};
 
@@ -103,13 +107,8 @@ fn examine(task: &Task, certificate: &Certificate, options: &CheckOptions) -> Ru
     }
     let checked = match checked {
         Ok(checked) => checked,
-        Err(CheckError::Undecided(cause)) => {
-            return Ruling::Undecided(format!("the proof could not be checked: {cause}"));
-        }
-        Err(cause) => {
-            let reason = format!("the proof fails its check: {cause}");
-            return Ruling::Wrong(reason.chars().take(MOST_REASON_CHARS).collect());
-        }
+        Err(error @ CheckError::Undecided(_)) => return Ruling::Undecided(reason(error)),
+        Err(error) => return Ruling::Wrong(reason(error)),
     };
     if checked.omits_mirrors {
         return Ruling::Undecided(OMITS_MIRRORS.to_owned());
@@ -132,6 +131,31 @@ fn examine(task: &Task, certificate: &Certificate, options: &CheckOptions) -> Ru
             .as_ref()
             .map(|amended| ProofBytes(amended.to_bytes())),
     })
+}
+
+fn reason(error: CheckError) -> String {
+    let reason = match error {
+        CheckError::Undecided(cause) => format!("the proof could not be checked: {cause}"),
+        cause => format!("the proof fails its check: {cause}"),
+    };
+    reason.chars().take(MOST_REASON_CHARS).collect()
+}
+
+pub fn approve_far(certificate: &FarCertificate, options: &CheckOptions) -> Result<(), Error> {
+    (check_far(certificate, options).map(drop)).map_err(|error| Error::Refused(reason(error)))
+}
+
+pub fn recheck_far(proof: &FarProof, bytes: &[u8]) -> Result<(), Error> {
+    let options = CheckOptions {
+        threads: cores(),
+        ..CheckOptions::default()
+    };
+    match AnyCertificate::read(bytes).map_err(Error::refused)? {
+        AnyCertificate::Far(found) if FarProof::of(&found, proof.piece) == *proof => {
+            approve_far(&found, &options)
+        }
+        _ => Err(Error::refused("the proof is of another position or winner")),
+    }
 }
 
 /// For the operator's certificates and the stored ones, which get all the time that they need.

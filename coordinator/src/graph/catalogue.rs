@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use five_migrations::v2;
+use five_migrations::schema;
 use five_protocol::WorkerId;
 use hashbrown::HashTable;
 
@@ -52,7 +52,7 @@ impl Catalogue {
         self.proved
     }
 
-    pub fn add(&mut self, position: &v2::Position) -> NodeId {
+    pub fn add(&mut self, position: &schema::Position) -> NodeId {
         let (id, hash) = (self.len() as NodeId, self.hasher.hash_one(position) as u32);
         self.hashes.push(hash);
         self.authors.push(NOBODY);
@@ -63,7 +63,7 @@ impl Catalogue {
     }
 
     /// The nodes of a canonical position, and seldom another, in the order of their ids.
-    pub fn candidates(&self, position: &v2::Position) -> Vec<NodeId> {
+    pub fn candidates(&self, position: &schema::Position) -> Vec<NodeId> {
         let hash = self.hasher.hash_one(position) as u32;
         let near = self.shards[hash as usize % SHARDS].iter_hash(spread(hash));
         let mut ids: Vec<NodeId> = near

@@ -11,7 +11,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use five_game::{Map, Point, Position, Rule};
-use five_migrations::v2::{self, NODES_A_PAGE};
+use five_migrations::schema::{self, NODES_A_PAGE};
 use five_migrations::{decode, decode_start, key};
 use five_protocol::{Task, WorkerId};
 
@@ -90,13 +90,16 @@ impl Graph {
     /// Reads the start of each stored node. `cache_bytes` is for the nodes in use.
     pub fn open(store: Store, cache_bytes: usize) -> Result<Graph, Error> {
         let (mut catalogue, mut pieces) = (Catalogue::default(), 0);
-        store.scan(&[v2::PAGE], |found, value| {
+        store.scan(&[schema::PAGE], |found, value| {
             let nodes = catalogue.len();
-            if nodes % NODES_A_PAGE != 0 || found != key(v2::PAGE, (nodes / NODES_A_PAGE) as u32) {
+            if nodes % NODES_A_PAGE != 0
+                || found != key(schema::PAGE, (nodes / NODES_A_PAGE) as u32)
+            {
                 return Err(Error::damaged(format!("node {nodes} is missing")));
             }
             for record in decode::<Vec<&[u8]>>(value).map_err(Error::damaged)? {
-                let (head, edges): v2::NodeStart = decode_start(record).map_err(Error::damaged)?;
+                let (head, edges): schema::NodeStart =
+                    decode_start(record).map_err(Error::damaged)?;
                 let id = catalogue.add(&head.task.position);
                 catalogue.note_author(id, head.author.map(WorkerId));
                 if !edges.is_empty() {
@@ -104,9 +107,9 @@ impl Graph {
                 }
                 if head.is_proved {
                     catalogue.note_proof(id);
-                    let node: v2::Node = decode(record).map_err(Error::damaged)?;
+                    let node: schema::Node = decode(record).map_err(Error::damaged)?;
                     let source = node.proof.map(|proof| proof.source);
-                    pieces += usize::from(matches!(source, Some(v2::Source::Piece { .. })));
+                    pieces += usize::from(matches!(source, Some(schema::Source::Piece { .. })));
                 }
             }
             Ok(())

@@ -5,7 +5,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, VecDeque};
 
-use five_migrations::v2::{NODES_A_PAGE, PAGE};
+use five_migrations::schema::{NODES_A_PAGE, PAGE};
 use five_migrations::{decode, encode, key};
 
 use super::{Node, NodeId};

@@ -12,7 +12,7 @@ use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use five_game::format_moves;
-use five_proof::Certificate;
+use five_proof::AnyCertificate;
 use five_protocol::WorkerId;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
@@ -123,8 +123,8 @@ async fn import(State(app): Shared, body: Body) -> Result<impl IntoResponse, Pro
     let body = body::read(body, MAX_IMPORT_BYTES, None).await?;
     let imported = app.coordinator.blocking(move |coordinator| {
         let unreadable = |cause| Error::refused(format!("the certificate is unreadable: {cause}"));
-        let certificate = Certificate::read(&body[..]).map_err(unreadable)?;
-        let (verdict, nodes) = (Some(certificate.winner()).into(), certificate.nodes().len());
+        let certificate = AnyCertificate::read(&body[..]).map_err(unreadable)?;
+        let (verdict, nodes) = (Some(certificate.winner()).into(), certificate.node_count());
         coordinator.import(certificate)?;
         Ok(Import { verdict, nodes })
     });

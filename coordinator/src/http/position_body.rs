@@ -4,8 +4,8 @@ use five_game::{Color, Point, Position, format_moves};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::lookup::Answer;
 use crate::names::VerdictName;
+use crate::queries::Answer;
 
 /// All cells are in the asker's orientation.
 #[derive(Serialize, ToSchema)]

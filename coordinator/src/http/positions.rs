@@ -1,6 +1,7 @@
 //! The routes on positions, which anyone may read.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use axum::Json;
 use axum::body::{Body, Bytes};
@@ -18,12 +19,12 @@ use utoipa_axum::routes;
 
 use super::position_body::PositionBody;
 use super::position_name::PositionName;
-use super::{App, Problem, Routes, Shared, body};
-use crate::lookup::{Answer, Verdict};
+use super::{App, Problem, Routes, Shared, bearer, body};
 use crate::names::VerdictName;
+use crate::queries::{Allowance, Answer, Verdict};
 use crate::{Coordinator, Error};
 
-/// Following a proof takes memory in proportion to it, so only so many do at once, and so many wait.
+/// So many look-ups inside proofs run at once, and so many wait.
 const AT_ONCE: usize = 2;
 const MOST_WAITING: usize = 256;
 /// The texts of certificates that are being made or sent.
@@ -33,6 +34,8 @@ const MOST_QUICK_MOVES: usize = 60;
 const KEPT_ANSWER_BYTES: u64 = 32 << 20;
 const KEPT_ANSWERS: usize = 10_000;
 const MOST_IN_A_BATCH: usize = 100;
+/// A batch starts no further look-up once its others have run for so long.
+const BATCH_TIME: Duration = Duration::from_millis(500);
 
 pub type Asked = Result<Query<PositionName>, QueryRejection>;
 
@@ -55,6 +58,8 @@ pub struct Lookups {
     running: Arc<Semaphore>,
     admitted: Semaphore,
     downloads: Arc<Semaphore>,
+    /// Making a certificate takes memory in proportion to it, so they are made in turn.
+    exporting: Arc<Semaphore>,
     /// Answers that came from inside proofs. They stay true.
     kept: Cache<(Game, Vec<Point>), Bytes, ByLength>,
 }
@@ -74,6 +79,7 @@ impl Default for Lookups {
             running: Arc::new(Semaphore::new(AT_ONCE)),
             admitted: Semaphore::new(AT_ONCE + MOST_WAITING),
             downloads: Arc::new(Semaphore::new(MOST_DOWNLOADS)),
+            exporting: Arc::new(Semaphore::new(1)),
             kept: Cache::with_weighter(KEPT_ANSWERS, KEPT_ANSWER_BYTES, ByLength),
         }
     }
@@ -127,7 +133,8 @@ fn body(position: &Position, moves: &[Point], answer: &Answer) -> Bytes {
 
 /// Verdicts of many positions
 ///
-/// A position that is malformed or illegal gets an `error`, and the others their answers.
+/// A position that is malformed or illegal gets an `error`, and the others their answers. So do those
+/// that are left once the batch has taken half a second.
 #[utoipa::path(post, path = "/api/v1/lookups", tag = "Positions", request_body = Batch, responses(
     (status = 200, description = "An answer for each position, in their order", body = [Finding]),
     (status = 422, description = "There are too many positions"),
@@ -139,17 +146,23 @@ async fn lookups(State(app): Shared, body: Body) -> Result<Json<Vec<Finding>>, P
             "a batch may have {MOST_IN_A_BATCH} positions"
         )));
     }
-    let mut findings = Vec::new();
+    let (mut findings, mut spent) = (Vec::new(), Duration::ZERO);
     // Each waits its own turn, so that a batch keeps nobody out.
     for body::Object(name) in positions {
         let (verdict, error) = match name.parse() {
+            Ok(_) if spent > BATCH_TIME => {
+                let cause = "the batch has had its time; ask for this position again";
+                (Verdict::default(), Some(cause.to_owned()))
+            }
             Ok((position, moves)) => {
-                let verdict = look_up(&app, move |coordinator| {
-                    Ok(coordinator
-                        .answer(coordinator.survey(position.game(), &moves)?)?
-                        .verdict)
+                let found = look_up(&app, move |coordinator| {
+                    let started = Instant::now();
+                    let verdict = coordinator.verdict(coordinator.survey(position.game(), &moves)?);
+                    Ok((verdict?, started.elapsed()))
                 });
-                (verdict.await?, None)
+                let (verdict, time) = found.await?;
+                spent += time;
+                (verdict, None)
             }
             Err(problem) => (Verdict::default(), Some(problem.detail().to_owned())),
         };
@@ -179,10 +192,12 @@ const BINARY: &str = "application/octet-stream";
 
 /// A position's certificate
 ///
-/// In text form, or with `Accept: application/octet-stream` in the smaller binary form.
+/// In text form, or with `Accept: application/octet-stream` in the smaller binary form. Before the
+/// first reply on the unbounded board it may be of format 2.
 #[utoipa::path(get, path = "/api/v1/proof", tag = "Positions", params(PositionName), responses(
     (status = 200, description = "The certificate", content((String = "text/plain"), ("application/octet-stream"))),
     (status = 404, description = "No proof is known"),
+    (status = 422, description = "It has over 2 million nodes, and the operator's token was not sent"),
 ))]
 async fn proof(
     State(app): Shared,
@@ -202,9 +217,15 @@ async fn proof(
         .is_some_and(|accepted| accepted == BINARY);
     let place = Arc::clone(&app.lookups.downloads).try_acquire_owned();
     let _place = place.map_err(|_| Problem::busy("too many certificates are being downloaded"))?;
-    let download = look_up(&app, move |coordinator| {
+    let allowance = match app.tokens.operator.as_ref().zip(bearer(&headers)) {
+        Some((token, offered)) if token.matches(offered) => Allowance::UNLIMITED,
+        _ => Allowance::PUBLIC_DOWNLOAD,
+    };
+    let turn = Arc::clone(&app.lookups.exporting).acquire_owned().await;
+    let download = app.coordinator.blocking(move |coordinator| {
+        let _turn = turn;
         let survey = coordinator.survey(position.game(), &moves)?;
-        let Some(certificate) = coordinator.certificate_after(&survey)? else {
+        let Some(certificate) = coordinator.certificate_after(&survey, allowance)? else {
             return Ok(None);
         };
         let mut bytes = Vec::new();

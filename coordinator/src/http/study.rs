@@ -13,7 +13,7 @@ use super::position_name::PositionName;
 use super::positions::{Asked, look_up};
 use super::{Problem, Routes, Shared};
 use crate::names::cell_names;
-use crate::study::{Colony, Steered};
+use crate::queries::study::{Colony, Steered};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Study)]

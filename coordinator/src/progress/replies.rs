@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 
 use crate::Standing;
 use crate::graph::{Edge, Graph};
-use crate::lookup::replies_to_list;
 use crate::names::cell_names;
+use crate::queries::replies_to_list;
 use crate::state::{State, Target, goal};
 
 /// Each legal reply is in one list. On the unbounded board they are those near the stones.

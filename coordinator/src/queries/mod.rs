@@ -1,166 +1,59 @@
 //! What is known of a position, be it a node of the graph or deep inside a proof.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+mod answer;
+mod indexes;
+mod reader;
+pub mod study;
+mod survey;
 
-use five_game::{Color, Game, Map, Outcome, Point, Position};
-use five_proof::{Certificate, Cursor};
-use five_protocol::Task;
-use quick_cache::sync::{Cache, DefaultLifecycle};
-use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
+use five_game::{Color, Map, Point};
+use five_proof::{AnyCertificate, Cursor};
 
-use crate::graph::{Graph, MAX_STONES, Node, PieceId};
-use crate::state::State;
-use crate::stitch::{Pattern, reframed};
+pub use self::answer::{Answer, Verdict, replies_to_list};
+use self::indexes::PieceIndex;
+pub use self::indexes::{Indexes, MIN_FILED_BYTES};
+pub use self::reader::Allowance;
+use self::reader::Reader;
+use self::survey::{Start, Strategy, Survey};
+use crate::graph::PieceId;
+use crate::stitch::reframed;
 use crate::{Coordinator, Error};
 
-/// Someone who browses a proof asks about the same few strategies again and again.
-const SHELF_LENGTH: usize = 256;
-/// About 150 MB. A larger strategy takes nearly all of the room.
-const SHELF_NODES: usize = 1_000_000;
-/// The cache would not admit what fills it, and that is the dearest to stitch again.
-const MAX_WEIGHT: u64 = SHELF_NODES as u64 / 20 * 19;
-/// The moves that may be tried in search of another order that leads to the same position.
+/// The moves that may be tried in search of another order that leads to the same position: in one
+/// strategy, and in all together.
 const MAX_REORDERINGS: usize = 500;
-const NEAR: i32 = 2;
+const MAX_REORDERINGS_IN_ALL: usize = 4000;
+/// Under format 2, so many of the moves asked about may be taken for the first reply.
+const MAX_FIRST_REPLIES: usize = 32;
 
-/// A whole strategy for a node.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Strategy {
-    task: Arc<Task>,
-    /// `None` for the node's own proof.
-    alternative: Option<PieceId>,
-}
-
-/// A strategy for the position after the first `length` moves.
-struct Start {
-    length: usize,
-    to_node: Map,
-    strategy: Strategy,
-}
-
-/// What the graph alone tells of a position, which is quickly found.
-pub struct Survey {
-    pub position: Position,
-    moves: Vec<Point>,
-    pub answer: Answer,
-    /// The latest first, which has the smallest strategy.
-    starts: Vec<Start>,
-}
-
-impl Survey {
-    /// Whether the answer needs no stored proof.
-    pub fn is_complete(&self) -> bool {
-        self.starts.is_empty() || self.answer.verdict.play.is_some()
-    }
-}
-
-/// The strategies used last, stitched and in their nodes' frames.
-pub struct Shelf(Cache<Strategy, Arc<Certificate>, ByNodes>);
-
-#[derive(Clone)]
-struct ByNodes;
-
-impl Weighter<Strategy, Arc<Certificate>> for ByNodes {
-    fn weight(&self, _: &Strategy, certificate: &Arc<Certificate>) -> u64 {
-        (certificate.nodes().len().max(SHELF_NODES / SHELF_LENGTH) as u64).min(MAX_WEIGHT)
-    }
-}
-
-impl Shelf {
-    /// A crowd that asks for one strategy waits for the first to stitch it.
-    fn get(
-        &self,
-        strategy: &Strategy,
-        stitch: impl FnOnce() -> Result<Certificate, Error>,
-    ) -> Result<Arc<Certificate>, Error> {
-        self.0.get_or_insert_with(strategy, || {
-            let certificate = Arc::new(stitch()?);
-            // A full cache keeps what is old, and has room only for a small newcomer.
-            let weight = ByNodes.weight(strategy, &certificate);
-            if weight > MAX_WEIGHT / 32 && self.0.weight() + weight > MAX_WEIGHT {
-                self.0.retain(|_, _| false);
-            }
-            Ok(certificate)
-        })
-    }
-}
-
-impl Default for Shelf {
-    fn default() -> Shelf {
-        let options = OptionsBuilder::new()
-            .estimated_items_capacity(SHELF_LENGTH)
-            .weight_capacity(SHELF_NODES as u64)
-            // Each shard would have only its part of the room.
-            .shards(1)
-            .build();
-        Shelf(Cache::with_options(
-            options.expect("both capacities are set"),
-            ByNodes,
-            DefaultHashBuilder::default(),
-            DefaultLifecycle::default(),
-        ))
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Verdict {
-    pub winner: Option<Color>,
-    /// The winner's move, if he is to move.
-    pub play: Option<Point>,
-}
-
-/// In the asker's frame.
-#[derive(Default)]
-pub struct Answer {
-    pub verdict: Verdict,
-    pub children: BTreeMap<Point, Verdict>,
+impl Allowance {
+    pub const LOOK_UP: Allowance = Allowance {
+        nodes: 100_000,
+        bytes: 1 << 20,
+        refusal: || Error::Unavailable("the proofs on the way are still being indexed".to_owned()),
+    };
+    pub const PUBLIC_DOWNLOAD: Allowance = Allowance {
+        nodes: 2_000_000,
+        bytes: 32 << 20,
+        refusal: || {
+            Error::refused(
+                "the certificate has over 2 million nodes; ask for its branches, or send the operator's token",
+            )
+        },
+    };
+    pub const UNLIMITED: Allowance = Allowance {
+        nodes: usize::MAX,
+        bytes: usize::MAX,
+        ..Allowance::PUBLIC_DOWNLOAD
+    };
 }
 
 impl Coordinator {
-    pub(crate) fn survey(&self, game: Game, moves: &[Point]) -> Result<Survey, Error> {
-        let mut position = Position::empty(game);
-        let mut prefixes = vec![position.canonical()];
-        for &cell in moves {
-            position.play(cell).map_err(Error::refused)?;
-            if prefixes.len() <= MAX_STONES {
-                prefixes.push(position.canonical());
-            }
-        }
-        let (mut answer, mut starts) = (Answer::default(), Vec::new());
-        match position.outcome() {
-            Some(Outcome::Won(color)) => answer.verdict.winner = Some(color),
-            Some(Outcome::Draw) => {}
-            None => {
-                self.with_state(|state| {
-                    if let Some((canonical, map)) = prefixes.get(moves.len()) {
-                        answer.add_graph(&state.graph, canonical, map.inverse());
-                    }
-                    for (length, (canonical, to_node)) in prefixes.iter().enumerate().rev() {
-                        starts.extend(strategies(state, canonical).into_iter().map(|strategy| {
-                            Start {
-                                length,
-                                to_node: *to_node,
-                                strategy,
-                            }
-                        }));
-                    }
-                })?
-            }
-        }
-        Ok(Survey {
-            position,
-            moves: moves.to_vec(),
-            answer,
-            starts,
-        })
-    }
-
     pub(crate) fn answer(&self, mut survey: Survey) -> Result<Answer, Error> {
         let is_complete = survey.is_complete();
         let mut answer = std::mem::take(&mut survey.answer);
         if !is_complete {
-            self.in_strategy(&survey, |winner, cursor, map| {
+            self.in_strategy(&survey, Allowance::LOOK_UP, |winner, cursor, map| {
                 answer.add_strategy(&survey.position, winner, &cursor, map)
             })?;
         }
@@ -168,224 +61,138 @@ impl Coordinator {
         Ok(answer)
     }
 
+    /// An answer without the position's moves, which are most of its cost.
+    pub(crate) fn verdict(&self, survey: Survey) -> Result<Verdict, Error> {
+        if survey.answer.verdict.winner.is_some() {
+            return Ok(survey.answer.verdict);
+        }
+        let read = |winner, cursor: Cursor, map| Verdict::at(&cursor, winner, map);
+        let found = self.in_strategy(&survey, Allowance::LOOK_UP, read)?;
+        Ok(found.unwrap_or_default())
+    }
+
     /// The certificate of a position that some stored strategy reaches.
-    pub(crate) fn certificate_after(&self, survey: &Survey) -> Result<Option<Certificate>, Error> {
-        let found = self.in_strategy(survey, |_, cursor, map| {
-            Some(reframed(cursor.certificate()?, map.inverse()))
+    pub(crate) fn certificate_after(
+        &self,
+        survey: &Survey,
+        allowance: Allowance,
+    ) -> Result<Option<AnyCertificate>, Error> {
+        let is_whole = |start: &&Start| start.length == survey.moves.len();
+        let whole = survey.starts.first().filter(is_whole);
+        if let Some(Strategy::Far(piece)) = whole.map(|start| start.strategy) {
+            if self.journal.length_and_tag(piece)?.0 > allowance.bytes {
+                return Err((allowance.refusal)());
+            }
+            return self.far_certificate(piece, &survey.position).map(Some);
+        }
+        let found = self.in_strategy(survey, allowance, |_, cursor, map| {
+            Some(reframed(cursor.certificate()?, map.inverse()).map(Into::into))
         })?;
         found.flatten().transpose()
     }
 
+    /// Makes a stored certificate's index unless it is there, and tells how many bytes that took.
+    pub(crate) fn index(&self, piece: PieceId) -> Result<(PieceIndex, usize), Error> {
+        self.indexes.make(piece, self.ensure_room().is_ok())
+    }
+
     /// Finds a strategy that starts on the way and reaches the position. Calls `read` with its winner,
     /// a cursor at that position, and the map from the asker's frame to the cursor's.
-    pub(crate) fn in_strategy<T>(
+    fn in_strategy<T>(
         &self,
         survey: &Survey,
+        allowance: Allowance,
         read: impl FnOnce(Color, Cursor, Map) -> T,
     ) -> Result<Option<T>, Error> {
-        // Whoever walks down a proof would else have each part of it stitched anew.
-        let mut starts: Vec<&Start> = survey.starts.iter().collect();
-        starts.sort_by_cached_key(|start| !self.shelf.0.contains_key(&start.strategy));
-        for start in starts {
-            let whole = (self.shelf).get(&start.strategy, || self.stitched(&start.strategy))?;
-            for symmetry in start.strategy.task.position.symmetries() {
-                let map = symmetry.after(start.to_node);
-                let rest = survey.moves[start.length..].iter();
-                let mut rest: Vec<Point> = rest.map(|&cell| map.apply(cell)).collect();
-                let mut tries = rest.len() + MAX_REORDERINGS;
-                if let Some(cursor) = reach(whole.cursor(), &mut rest, &mut tries) {
-                    return Ok(Some(read(whole.winner(), cursor, map)));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    fn stitched(&self, strategy: &Strategy) -> Result<Certificate, Error> {
-        let Strategy { task, alternative } = strategy;
-        Ok(match *alternative {
-            Some(piece) => {
-                let certificate = self.journal.piece(piece)?;
-                let (_, map) = certificate.position().canonical();
-                reframed(certificate, map)?
-            }
-            None => {
-                let pattern =
-                    |state: &mut State| Pattern::of(&state.graph, state.graph.find(task)?.0);
-                let pattern = self
-                    .with_state(pattern)?
-                    .ok_or_else(|| Error::damaged("a proof has a gap"))?;
-                pattern.stitch(&self.journal, Map::IDENTITY, task.position.clone())?
-            }
-        })
+        let reader = Reader::new(self, survey.epoch, allowance);
+        let found = find(&reader, survey)?.map(|(winner, cursor, map)| read(winner, cursor, map));
+        reader.finish().map(|()| found)
     }
 }
 
-fn strategies(state: &State, canonical: &Position) -> Vec<Strategy> {
-    let mut strategies = Vec::new();
-    let candidates = state.graph.candidates(canonical).into_iter();
-    for id in candidates.filter(|&id| state.graph.is_proved(id)) {
-        let task = state.graph.pages.peek(id, |node| Arc::clone(&node.task));
-        if task.position == *canonical {
-            let others = state.alternatives.iter().filter(|other| other.node == id);
-            let all = [None]
-                .into_iter()
-                .chain(others.map(|other| Some(other.piece)));
-            strategies.extend(all.map(|alternative| Strategy {
-                task: Arc::clone(&task),
-                alternative,
-            }));
+/// The moves' own order comes first in every strategy, so that no search for others can crowd it out.
+fn find<'a>(
+    reader: &'a Reader,
+    survey: &Survey,
+) -> Result<Option<(Color, Cursor<'a>, Map)>, Error> {
+    for mut spare in [0, MAX_REORDERINGS_IN_ALL] {
+        for start in &survey.starts {
+            for symmetry in start.canonical.symmetries() {
+                let rest = &survey.moves[start.length..];
+                let (winner, cursor, map) = enter(reader, start, symmetry, rest)?;
+                let mut rest: Vec<Point> = rest.iter().map(|&cell| map.apply(cell)).collect();
+                let granted = spare.min(MAX_REORDERINGS);
+                let mut tries = granted;
+                if let Some(cursor) = reach(cursor, &mut rest, &mut tries, false) {
+                    return Ok(Some((winner, cursor, map)));
+                }
+                spare -= granted - tries;
+            }
         }
     }
-    strategies
+    Ok(None)
 }
 
-impl Answer {
-    pub fn list_winning_move(&mut self) {
-        if let Verdict {
-            winner,
-            play: Some(play),
-        } = self.verdict
-        {
-            self.children.insert(play, Verdict { winner, play: None });
+/// The winner, a cursor at the start, and the map from the asker's frame to the cursor's.
+fn enter<'a>(
+    reader: &'a Reader,
+    start: &Start,
+    symmetry: Map,
+    rest: &[Point],
+) -> Result<(Color, Cursor<'a>, Map), Error> {
+    let map = symmetry.after(start.to_canonical);
+    let piece = match start.strategy {
+        Strategy::Node(id, winner) => {
+            let cursor = Cursor::new(reader, reader.link_to(id), &start.canonical, winner);
+            return Ok((winner, cursor, map));
         }
-    }
-
-    fn add_graph(&mut self, graph: &Graph, canonical: &Position, to_asker: Map) {
-        let verdict = |node: &Node, to_asker: Map| {
-            node.proof
-                .as_ref()
-                .map_or(Verdict::default(), |proof| Verdict {
-                    winner: Some(node.task.winner),
-                    play: proof.play.map(|cell| to_asker.apply(cell)),
-                })
-        };
-        let mut add = |node: &Node| {
-            if node.position() != canonical {
-                return;
-            }
-            self.verdict.improve(verdict(node, to_asker));
-            for edge in &node.edges {
-                let Some(cell) = edge.step else { continue };
-                let child = self.children.entry(to_asker.apply(cell)).or_default();
-                if graph.is_proved(edge.child) {
-                    let to_asker = to_asker.after(edge.map.inverse());
-                    child.improve(graph.pages.peek(edge.child, |node| verdict(node, to_asker)));
-                }
-            }
-        };
-        for id in graph.candidates(canonical) {
-            if !graph.is_open_leaf(id) {
-                graph.pages.peek(id, &mut add);
-            }
+        Strategy::Alternative(piece) | Strategy::Far(piece) => piece,
+    };
+    let claim = reader.claim(piece)?;
+    let (position, play) = match &claim.far_start {
+        Some((_, after)) if after.turn() == start.canonical.turn() => (after, None),
+        far_start => (&claim.position, far_start.as_ref().and_then(|far| far.0)),
+    };
+    let map = position.canonical().1.inverse().after(map);
+    let root = match &claim.far_start {
+        None => claim.root,
+        Some((_, after)) => {
+            let mut replies = replies_to_list(after);
+            let asked = rest.iter().take(MAX_FIRST_REPLIES);
+            replies.extend(asked.map(|&cell| map.apply(cell)));
+            replies.retain(|&cell| after.at(cell).is_none());
+            reader.far_root(piece, play, replies)?
         }
-    }
-
-    pub fn add_strategy(
-        &mut self,
-        position: &Position,
-        winner: Color,
-        cursor: &Cursor,
-        to_cursor: Map,
-    ) {
-        let verdict = |cursor: &Cursor| Verdict {
-            winner: Some(winner),
-            play: cursor
-                .winner_move()
-                .map(|cell| to_cursor.inverse().apply(cell)),
-        };
-        self.verdict = verdict(cursor);
-        if position.turn() == winner {
-            return;
-        }
-        let known: Vec<Point> = self.children.keys().copied().collect();
-        for cell in replies_to_list(position).into_iter().chain(known) {
-            let mut next = cursor.clone();
-            if next.play(to_cursor.apply(cell)) {
-                self.children
-                    .entry(cell)
-                    .or_default()
-                    .improve(verdict(&next));
-            }
-        }
-    }
+    };
+    let cursor = Cursor::new(reader, root, position, claim.winner);
+    Ok((claim.winner, cursor, map))
 }
 
 /// Plays `moves`, whose colours alternate, in any order that the strategy allows: their own first.
-fn reach<'a>(cursor: Cursor<'a>, moves: &mut [Point], tries: &mut usize) -> Option<Cursor<'a>> {
+/// Once the order `is_changed`, each move takes one of the `tries`.
+fn reach<'a>(
+    cursor: Cursor<'a>,
+    moves: &mut [Point],
+    tries: &mut usize,
+    is_changed: bool,
+) -> Option<Cursor<'a>> {
     if moves.is_empty() {
         return Some(cursor);
     }
     for index in (0..moves.len()).step_by(2) {
-        if cursor
-            .winner_move()
-            .is_some_and(|play| play != moves[index])
-        {
+        if (cursor.winner_move()).is_some_and(|play| play != moves[index]) {
             continue;
         }
-        *tries = tries.checked_sub(1)?;
+        let is_changed = is_changed || index > 0;
+        *tries = tries.checked_sub(is_changed.into())?;
         moves.swap(0, index);
         let mut next = cursor.clone();
         if next.play(moves[0])
-            && let Some(end) = reach(next, &mut moves[1..], tries)
+            && let Some(end) = reach(next, &mut moves[1..], tries, is_changed)
         {
             return Some(end);
         }
         moves.swap(0, index);
     }
     None
-}
-
-/// Every cell, or on the unbounded board those near a stone.
-pub fn replies_to_list(position: &Position) -> BTreeSet<Point> {
-    if let Some(cells) = position.game().board.cells() {
-        return cells.collect();
-    }
-    let around = |stone: &Point| {
-        let Point { x, y } = *stone;
-        (-NEAR..=NEAR).flat_map(move |dy| (-NEAR..=NEAR).map(move |dx| Point::new(x + dx, y + dy)))
-    };
-    position
-        .stones(Color::Black)
-        .iter()
-        .chain(position.stones(Color::White))
-        .flat_map(around)
-        .collect()
-}
-
-impl Verdict {
-    pub fn improve(&mut self, other: Verdict) {
-        if self.winner.is_none() {
-            *self = other;
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_large_strategy_takes_the_place_of_another_at_once() {
-        let text = "five-proof 1\nrule freestyle\nboard 15\nblack\nwhite\nturn black\nwinner black\n0 7,7\n";
-        let small = Certificate::read(text.as_bytes()).unwrap();
-        let (position, winner) = (small.position(), small.winner());
-        let nodes = vec![small.nodes()[0].clone(); SHELF_NODES / 5 * 3];
-        let large = Certificate::new(position.clone(), winner, nodes).unwrap();
-        let shelf = Shelf::default();
-        for passes in [0, 1, 0] {
-            let task = Task {
-                position: position.clone(),
-                winner,
-                passes,
-            };
-            let strategy = Strategy {
-                task: Arc::new(task),
-                alternative: None,
-            };
-            shelf.get(&strategy, || Ok(large.clone())).unwrap();
-            let again = shelf.get(&strategy, || Err(Error::damaged("stitched twice")));
-            assert!(again.is_ok());
-        }
-    }
 }

@@ -7,8 +7,8 @@ use five_proof::Cursor;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::{Allowance, Answer, Verdict};
 use crate::graph::{Edge, Graph, NodeId};
-use crate::lookup::{Answer, Verdict};
 use crate::names::cell_names;
 use crate::schedule::policy;
 use crate::state::{State, goal};
@@ -59,7 +59,7 @@ impl Coordinator {
         let mut survey = self.survey(game, moves)?;
         let mut answer = std::mem::take(&mut survey.answer);
         let position = &survey.position;
-        let proved = self.in_strategy(&survey, |winner, cursor, map| {
+        let proved = self.in_strategy(&survey, Allowance::LOOK_UP, |winner, cursor, map| {
             answer.add_strategy(position, winner, &cursor, map);
             let line = mapped(cursor.main_line(), map.inverse());
             (

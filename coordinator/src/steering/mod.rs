@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use five_game::{Color, Game, Point, Position};
-use five_migrations::v2::{self, Entry};
+use five_migrations::schema::{self, Entry};
 
 use self::ways::Lead;
 pub use self::ways::Way;
@@ -81,7 +81,7 @@ impl Order {
 }
 
 impl Steering {
-    pub fn new(records: Vec<(u32, Option<v2::Order>)>) -> Result<Steering, Error> {
+    pub fn new(records: Vec<(u32, Option<schema::Order>)>) -> Result<Steering, Error> {
         let orders = records
             .into_iter()
             .map(|(id, order)| Ok((id, Stored::from_record(order)?)));
@@ -99,7 +99,7 @@ impl Steering {
 
     pub fn save(&mut self, changes: &mut Changes) {
         for id in std::mem::take(&mut self.unsaved) {
-            changes.put(v2::ORDER, id, &self.orders[&id].to_record());
+            changes.put(schema::ORDER, id, &self.orders[&id].to_record());
         }
     }
 

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use five_migrations::encode;
-use five_migrations::v2::{Entry, PASSED_DAMAGE};
+use five_migrations::schema::{Entry, PASSED_DAMAGE};
 use five_protocol::Task;
 use tracing::info;
 
 use super::frames::Damage;
 use super::{Changes, Folder, Repair, Stored};
-use crate::checking::{recheck_loan, recheck_piece};
+use crate::checking::{recheck_far, recheck_loan, recheck_piece};
+use crate::far_proofs::FarProof;
 use crate::graph::{self, Edge, Graph, NodeId, Proof, Source};
 use crate::settings::cores;
 use crate::stitch::Pattern;
@@ -151,6 +152,7 @@ impl Coordinator {
     /// Every right proof and every target in the journal has to be in the store.
     fn audit_journal(&self, audit: &mut Audit) -> Result<Damage, Error> {
         let start = five_migrations::journal::HEADER_BYTES as u64;
+        let mut far_proofs = self.with_state(|state| state.far_proofs.all().to_vec())?;
         let damage = self.journal.read_from(start, |frame, entry| {
             let at = frame.start;
             match entry {
@@ -173,6 +175,24 @@ impl Coordinator {
                         }
                     }
                 }
+                Entry::FarProof {
+                    task,
+                    play,
+                    certificate,
+                } => {
+                    let proof = FarProof::from_record((task, play, at))?;
+                    let place = far_proofs.iter().position(|stored| *stored == proof);
+                    let stored = place.map(|place| far_proofs.remove(place));
+                    let name = format!("the proof at byte {at} of the journal");
+                    match (recheck_far(&proof, &certificate), stored) {
+                        (Ok(()), Some(_)) => {}
+                        (Ok(()), None) => audit.faults.push(format!("{name} is not in the store")),
+                        (Err(cause), Some(_)) => audit.faults.push(format!("{name}: {cause}")),
+                        (Err(cause), None) => {
+                            audit.remarks.push(format!("{name} is left out: {cause}"))
+                        }
+                    }
+                }
                 Entry::Target { position, .. } => {
                     let position = Stored::from_record(position)?;
                     if self.with_state(|state| state.note_target(&position, None).1)? {
@@ -185,6 +205,9 @@ impl Coordinator {
             }
             Ok(())
         })?;
+        let lost =
+            |proof: &FarProof| format!("the journal has no whole proof at byte {}", proof.piece);
+        audit.faults.extend(far_proofs.iter().map(lost));
         let remark = |bytes| format!("the journal's bytes {bytes:?} are damaged");
         audit.remarks.extend(damage.iter().map(remark));
         Ok(damage)

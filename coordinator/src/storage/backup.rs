@@ -55,7 +55,7 @@ impl Coordinator {
         let mut journal = File::open(self.journal.path())?.take(length);
         // Side by side, so that a client never waits long for bytes.
         std::thread::scope(|scope| {
-            let scrub = scope.spawn(|| self.scrub());
+            let scrub = scope.spawn(|| self.scrub(|_, _| {}));
             io::copy(&mut journal, &mut output)?;
             (scrub.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;

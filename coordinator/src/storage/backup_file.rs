@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use five_migrations::decode;
 use five_migrations::journal::{HEADER_BYTES, Secret};
-use five_migrations::v2::{self, Checkpoint};
+use five_migrations::schema::{self, Checkpoint};
 
 use super::frames::{Damage, Frames, covers};
 use crate::Error;
@@ -77,13 +77,20 @@ impl BackupFile {
         let (mut pieces, mut passed, mut applied) = (Vec::new(), Damage::new(), 0);
         let mut note = |key: &[u8], value: &[u8]| -> five_migrations::Decoded<()> {
             match key {
-                v2::CHECKPOINT => applied = decode::<Checkpoint>(value)?.applied,
-                v2::PASSED_DAMAGE => passed = decode(value)?,
-                [v2::ALTERNATIVE, _, _, _, _] => pieces.push(decode::<v2::Alternative>(value)?.1),
-                [v2::PAGE, _, _, _, _] => {
+                schema::CHECKPOINT => applied = decode::<Checkpoint>(value)?.applied,
+                schema::PASSED_DAMAGE => passed = decode(value)?,
+                [schema::ALTERNATIVE, _, _, _, _] => {
+                    pieces.push(decode::<schema::Alternative>(value)?.1)
+                }
+                [schema::FAR_PROOF, _, _, _, _] => {
+                    pieces.push(decode::<schema::FarProof>(value)?.2)
+                }
+                [schema::PAGE, _, _, _, _] => {
                     for record in decode::<Vec<&[u8]>>(value)? {
-                        let source = decode::<v2::Node>(record)?.proof.map(|proof| proof.source);
-                        if let Some(v2::Source::Piece { piece, .. }) = source {
+                        let source = decode::<schema::Node>(record)?
+                            .proof
+                            .map(|proof| proof.source);
+                        if let Some(schema::Source::Piece { piece, .. }) = source {
                             pieces.push(piece);
                         }
                     }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use five_game::Position;
-use five_migrations::v2::{self, CHECKPOINT, Checkpoint};
+use five_migrations::schema::{self, CHECKPOINT, Checkpoint};
 use five_migrations::{decode, encode};
 
 use super::frames::Damage;
 use super::{Changes, Journal, Store, Stored};
+use crate::far_proofs::FarProofs;
 use crate::graph::Graph;
 use crate::history::History;
 use crate::schedule::Leases;
@@ -22,7 +23,7 @@ pub fn last(store: &Store) -> Result<Checkpoint, Error> {
 
 pub fn passed_damage(store: &Store) -> Result<Damage, Error> {
     let mut passed = Damage::new();
-    store.scan(v2::PASSED_DAMAGE, |_, value| {
+    store.scan(schema::PASSED_DAMAGE, |_, value| {
         passed = decode(value).map_err(Error::damaged)?;
         Ok(())
     })?;
@@ -33,21 +34,24 @@ impl State {
     /// The state at the store's checkpoint. It is not settled.
     pub fn load(store: Store, journal: Arc<Journal>, settings: &Settings) -> Result<State, Error> {
         let checkpoint = last(&store)?;
-        let target = |(_, (position, moves, goals)): (u32, v2::Target)| {
+        let target = |(_, (position, moves, goals)): (u32, schema::Target)| {
             Position::from_record(position).map(|position| Target {
                 position,
                 moves,
                 goals,
             })
         };
-        let targets = store.all(v2::TARGET)?.into_iter().map(target);
+        let targets = store.all(schema::TARGET)?.into_iter().map(target);
         let targets: Vec<Target> = targets.collect::<Result<_, _>>()?;
-        let alternatives = store.all::<v2::Alternative>(v2::ALTERNATIVE)?.into_iter();
+        let alternatives = store
+            .all::<schema::Alternative>(schema::ALTERNATIVE)?
+            .into_iter();
         let alternatives: Vec<Alternative> = alternatives
             .map(|(_, (node, piece))| Alternative { node, piece })
             .collect();
-        let accounts = Accounts::new(store.all(v2::ACCOUNT)?, checkpoint.next_worker);
-        let steering = Steering::new(store.all(v2::ORDER)?)?;
+        let accounts = Accounts::new(store.all(schema::ACCOUNT)?, checkpoint.next_worker);
+        let steering = Steering::new(store.all(schema::ORDER)?)?;
+        let far_proofs = FarProofs::load(&store)?;
         let history = History::load(&store)?;
         let mut graph = Graph::open(store, settings.graph_cache_mb << 20)?;
         let mut named = targets
@@ -67,6 +71,7 @@ impl State {
             saved: (targets.len(), alternatives.len()),
             targets,
             alternatives,
+            far_proofs,
             focus: None,
             steering,
             history,
@@ -91,17 +96,18 @@ impl State {
         self.graph.pages.save(&mut changes);
         self.accounts.save(&mut changes);
         self.steering.save(&mut changes);
+        self.far_proofs.save(&mut changes);
         self.history.save(&mut changes);
         for (index, target) in (0..).zip(&self.targets).skip(self.saved.0) {
-            let record: v2::Target = (
+            let record: schema::Target = (
                 target.position.to_record(),
                 target.moves.clone(),
                 target.goals,
             );
-            changes.put(v2::TARGET, index, &record);
+            changes.put(schema::TARGET, index, &record);
         }
         for (index, other) in (0..).zip(&self.alternatives).skip(self.saved.1) {
-            changes.put(v2::ALTERNATIVE, index, &(other.node, other.piece));
+            changes.put(schema::ALTERNATIVE, index, &(other.node, other.piece));
         }
         self.saved = (self.targets.len(), self.alternatives.len());
         let checkpoint = Checkpoint {

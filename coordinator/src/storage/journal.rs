@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use five_migrations::journal::{FILE_NAME, FRAME_HEAD_BYTES, HEADER_BYTES, Secret};
-use five_migrations::v2::Entry;
+use five_migrations::journal::{
+    FILE_NAME, FRAME_HEAD_BYTES, HEADER_BYTES, Secret, entry_length, entry_tag,
+};
+use five_migrations::schema::Entry;
 use five_migrations::{decode, encode};
 use five_proof::Certificate;
 use tracing::{error, warn};
@@ -127,11 +129,30 @@ impl Journal {
         Ok(end)
     }
 
-    pub fn piece_bytes(&self, piece: PieceId) -> Result<Vec<u8>, Error> {
+    /// An entry that is not on disk yet, and where those end that are.
+    fn waiting(&self, piece: PieceId) -> (Option<Arc<Vec<u8>>>, u64) {
         let tail = locked(&self.tail);
         let waiting = tail.waiting.iter().find(|(offset, _)| *offset == piece);
-        let (waiting, end) = (waiting.map(|(_, bytes)| Arc::clone(bytes)), tail.synced);
-        drop(tail);
+        (waiting.map(|(_, bytes)| Arc::clone(bytes)), tail.synced)
+    }
+
+    /// Of an entry, whose bytes are not read.
+    pub fn length_and_tag(&self, piece: PieceId) -> Result<(usize, u128), Error> {
+        let mut head = [0; FRAME_HEAD_BYTES];
+        if let (Some(bytes), _) = self.waiting(piece) {
+            head.copy_from_slice(&self.secret.frame_head(piece, &bytes));
+        } else {
+            let mut file = locked(&self.reader);
+            file.seek(SeekFrom::Start(piece))?;
+            // A file that has lost its end leaves zeros, which are no head.
+            io::copy(&mut (&*file).take(head.len() as u64), &mut &mut head[..])?;
+        }
+        let length = entry_length(&head).ok_or_else(|| self.note_damage(piece))?;
+        Ok((length, entry_tag(&head)))
+    }
+
+    pub fn piece_bytes(&self, piece: PieceId) -> Result<Vec<u8>, Error> {
+        let (waiting, end) = self.waiting(piece);
         let bytes = match waiting {
             Some(bytes) => Some(bytes),
             None => {
@@ -141,6 +162,7 @@ impl Journal {
         };
         match bytes.map(|bytes| decode(&bytes)) {
             Some(Ok(Entry::Piece(piece))) => Ok(piece.certificate),
+            Some(Ok(Entry::FarProof { certificate, .. })) => Ok(certificate),
             _ => Err(self.note_damage(piece)),
         }
     }
@@ -160,18 +182,20 @@ impl Journal {
         })
     }
 
-    /// Reads all that is on disk, and notes the damage outside `passed`. An error of `go_on` ends it.
+    /// Reads all that is on disk, and notes the damage outside `passed`. It shows `visit` each whole
+    /// entry with its offset, and ends at the first error of that.
     pub fn scrub(
         &self,
         passed: &[Range<u64>],
-        go_on: impl Fn() -> Result<(), Error>,
+        mut visit: impl FnMut(u64, &[u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let file = File::open(&self.path)?;
         if Secret::read(&file)? != Some(self.secret) {
             self.note_damage(0);
         }
         let all = HEADER_BYTES as u64..self.synced();
-        let damage = frames(&file, self.secret).scan(all, |_, _| go_on())?;
+        let damage =
+            frames(&file, self.secret).scan(all, |frame, entry| visit(frame.start, entry))?;
         for bytes in damage.iter().filter(|bytes| !covers(passed, bytes)) {
             self.note_damage(bytes.start);
         }

@@ -10,6 +10,7 @@ use crate::ADDRESS_FILE;
 
 pub const STORE: &str = "store";
 pub const OLD_STORE: &str = "store.old";
+pub const INDEXES: &str = "proof-index";
 pub const LOCK: &str = "lock";
 pub const TOKEN: &str = "admin-token";
 pub const TOKEN_HASH: &str = "admin-token.hash";
@@ -18,10 +19,11 @@ pub const TORN_PREFIX: &str = "journal.torn-";
 /// There from the start of a restore to its end.
 pub const UNFINISHED_RESTORE: &str = "restore.unfinished";
 
-const ENTRIES: [&str; 8] = [
+const ENTRIES: [&str; 9] = [
     JOURNAL,
     STORE,
     OLD_STORE,
+    INDEXES,
     LOCK,
     TOKEN,
     TOKEN_HASH,

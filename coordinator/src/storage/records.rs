@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use five_game::{Board, Color, Game, Map, Point, Position, Rule};
-use five_migrations::v2;
+use five_migrations::schema;
 use five_proof::Zone;
 use five_protocol::{Task, WorkerId};
 
@@ -47,25 +47,25 @@ impl<T: Stored> Stored for Vec<T> {
 }
 
 impl Stored for Point {
-    type Record = v2::Cell;
+    type Record = schema::Cell;
 
-    fn to_record(&self) -> v2::Cell {
+    fn to_record(&self) -> schema::Cell {
         (self.x, self.y)
     }
 
-    fn from_record((x, y): v2::Cell) -> Result<Point, Error> {
+    fn from_record((x, y): schema::Cell) -> Result<Point, Error> {
         Ok(Point::new(x, y))
     }
 }
 
 impl Stored for Map {
-    type Record = v2::Map;
+    type Record = schema::Map;
 
-    fn to_record(&self) -> v2::Map {
+    fn to_record(&self) -> schema::Map {
         (self.symmetry(), self.shift().0, self.shift().1)
     }
 
-    fn from_record((symmetry, dx, dy): v2::Map) -> Result<Map, Error> {
+    fn from_record((symmetry, dx, dy): schema::Map) -> Result<Map, Error> {
         Ok(Map::new(symmetry, dx, dy))
     }
 }
@@ -81,10 +81,10 @@ fn numbered<T: Copy>(all: &[T], number: u8) -> Result<T, Error> {
 }
 
 impl Stored for Position {
-    type Record = v2::Position;
+    type Record = schema::Position;
 
-    fn to_record(&self) -> v2::Position {
-        v2::Position {
+    fn to_record(&self) -> schema::Position {
+        schema::Position {
             rule: number(&RULES, self.game().rule),
             size: self.game().board.size(),
             stones: COLORS.map(|color| self.stones(color).iter().map(Point::to_record).collect()),
@@ -92,7 +92,7 @@ impl Stored for Position {
         }
     }
 
-    fn from_record(record: v2::Position) -> Result<Position, Error> {
+    fn from_record(record: schema::Position) -> Result<Position, Error> {
         let board = record.size.map_or(Ok(Board::UNBOUNDED), Board::bounded);
         let game = Game {
             rule: numbered(&RULES, record.rule)?,
@@ -105,17 +105,17 @@ impl Stored for Position {
 }
 
 impl Stored for Task {
-    type Record = v2::Task;
+    type Record = schema::Task;
 
-    fn to_record(&self) -> v2::Task {
-        v2::Task {
+    fn to_record(&self) -> schema::Task {
+        schema::Task {
             position: self.position.to_record(),
             winner: number(&COLORS, self.winner),
             passes: self.passes,
         }
     }
 
-    fn from_record(record: v2::Task) -> Result<Task, Error> {
+    fn from_record(record: schema::Task) -> Result<Task, Error> {
         Ok(Task {
             position: Position::from_record(record.position)?,
             winner: numbered(&COLORS, record.winner)?,
@@ -125,10 +125,10 @@ impl Stored for Task {
 }
 
 impl Stored for Edge {
-    type Record = v2::Edge;
+    type Record = schema::Edge;
 
-    fn to_record(&self) -> v2::Edge {
-        v2::Edge {
+    fn to_record(&self) -> schema::Edge {
+        schema::Edge {
             step: self.step.to_record(),
             child: self.child,
             map: self.map.to_record(),
@@ -136,7 +136,7 @@ impl Stored for Edge {
         }
     }
 
-    fn from_record(record: v2::Edge) -> Result<Edge, Error> {
+    fn from_record(record: schema::Edge) -> Result<Edge, Error> {
         Ok(Edge {
             step: Stored::from_record(record.step)?,
             child: record.child,
@@ -148,41 +148,41 @@ impl Stored for Edge {
 }
 
 impl Stored for Proof {
-    type Record = v2::Proof;
+    type Record = schema::Proof;
 
-    fn to_record(&self) -> v2::Proof {
+    fn to_record(&self) -> schema::Proof {
         let source = match &self.source {
-            &Source::Piece { piece, size, map } => v2::Source::Piece {
+            &Source::Piece { piece, size, map } => schema::Source::Piece {
                 piece,
                 size,
                 map: map.to_record(),
             },
-            &Source::Borrowed { lender, map } => v2::Source::Borrowed {
+            &Source::Borrowed { lender, map } => schema::Source::Borrowed {
                 lender,
                 map: map.to_record(),
             },
-            Source::Children(edges) => v2::Source::Children(edges.to_record()),
+            Source::Children(edges) => schema::Source::Children(edges.to_record()),
         };
-        let findings = v2::Findings {
+        let findings = schema::Findings {
             zone: self.zone.to_bytes(),
             play: self.play.to_record(),
             visits: self.visits,
         };
-        v2::Proof { source, findings }
+        schema::Proof { source, findings }
     }
 
-    fn from_record(v2::Proof { source, findings }: v2::Proof) -> Result<Proof, Error> {
+    fn from_record(schema::Proof { source, findings }: schema::Proof) -> Result<Proof, Error> {
         let source = match source {
-            v2::Source::Piece { piece, size, map } => Source::Piece {
+            schema::Source::Piece { piece, size, map } => Source::Piece {
                 piece,
                 size,
                 map: Map::from_record(map)?,
             },
-            v2::Source::Borrowed { lender, map } => Source::Borrowed {
+            schema::Source::Borrowed { lender, map } => Source::Borrowed {
                 lender,
                 map: Map::from_record(map)?,
             },
-            v2::Source::Children(edges) => Source::Children(Vec::from_record(edges)?),
+            schema::Source::Children(edges) => Source::Children(Vec::from_record(edges)?),
         };
         Ok(Proof {
             source,
@@ -194,12 +194,12 @@ impl Stored for Proof {
 }
 
 impl Stored for Node {
-    type Record = v2::Node;
+    type Record = schema::Node;
 
-    fn to_record(&self) -> v2::Node {
+    fn to_record(&self) -> schema::Node {
         let edges = self.edges.iter();
-        v2::Node {
-            head: v2::NodeHead {
+        schema::Node {
+            head: schema::NodeHead {
                 task: self.task.to_record(),
                 author: self.author.map(|worker| worker.0),
                 is_proved: self.proof.is_some(),
@@ -216,7 +216,7 @@ impl Stored for Node {
         }
     }
 
-    fn from_record(record: v2::Node) -> Result<Node, Error> {
+    fn from_record(record: schema::Node) -> Result<Node, Error> {
         let edge =
             |(edge, is_wanted)| Edge::from_record(edge).map(|edge| Edge { is_wanted, ..edge });
         let task = Arc::new(Task::from_record(record.head.task)?);
@@ -239,15 +239,15 @@ impl Stored for Node {
 }
 
 impl Stored for Order {
-    type Record = v2::Order;
+    type Record = schema::Order;
 
-    fn to_record(&self) -> v2::Order {
+    fn to_record(&self) -> schema::Order {
         let wish = match &self.wish {
-            Wish::Pin(cell) => v2::Wish::Pin(cell.to_record()),
-            Wish::Ban(cell) => v2::Wish::Ban(cell.to_record()),
-            Wish::Raise => v2::Wish::Raise,
-            Wish::Pause => v2::Wish::Pause,
-            Wish::Library { name, moves } => v2::Wish::Library {
+            Wish::Pin(cell) => schema::Wish::Pin(cell.to_record()),
+            Wish::Ban(cell) => schema::Wish::Ban(cell.to_record()),
+            Wish::Raise => schema::Wish::Raise,
+            Wish::Pause => schema::Wish::Pause,
+            Wish::Library { name, moves } => schema::Wish::Library {
                 name: name.clone(),
                 moves: moves
                     .iter()
@@ -255,21 +255,21 @@ impl Stored for Order {
                     .collect(),
             },
         };
-        v2::Order {
+        schema::Order {
             start: Position::empty(self.game).to_record(),
             moves: self.moves.to_record(),
             wish,
         }
     }
 
-    fn from_record(record: v2::Order) -> Result<Order, Error> {
+    fn from_record(record: schema::Order) -> Result<Order, Error> {
         let point = |(x, y)| Point::new(x, y);
         let wish = match record.wish {
-            v2::Wish::Pin(cell) => Wish::Pin(point(cell)),
-            v2::Wish::Ban(cell) => Wish::Ban(point(cell)),
-            v2::Wish::Raise => Wish::Raise,
-            v2::Wish::Pause => Wish::Pause,
-            v2::Wish::Library { name, moves } => Wish::Library {
+            schema::Wish::Pin(cell) => Wish::Pin(point(cell)),
+            schema::Wish::Ban(cell) => Wish::Ban(point(cell)),
+            schema::Wish::Raise => Wish::Raise,
+            schema::Wish::Pause => Wish::Pause,
+            schema::Wish::Library { name, moves } => Wish::Library {
                 name,
                 moves: moves
                     .into_iter()

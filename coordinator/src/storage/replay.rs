@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use five_game::{Map, Point, Position};
 use five_migrations::journal::HEADER_BYTES;
-use five_migrations::v2::{self, Entry};
+use five_migrations::schema::{self, Entry};
 use five_protocol::{Task, WorkerId};
 use tracing::{info, warn};
 
 use super::{Stored, checkpoint};
 use crate::Error;
-use crate::checking::{recheck_loan, recheck_piece};
+use crate::checking::{recheck_far, recheck_loan, recheck_piece};
+use crate::far_proofs::FarProof;
 use crate::graph::{NodeId, Proof};
 use crate::schedule::policy::{UNSEEN_ESTIMATE, VISITS_AN_ANT};
 use crate::state::State;
@@ -74,6 +75,17 @@ impl State {
             Entry::Bar { worker, is_barred } => self.note_bar(WorkerId(worker), is_barred),
             Entry::Order { id, order } => self.note_order(id, Stored::from_record(order)?),
             Entry::Piece(piece) => self.apply_piece(offset, piece, rechecks)?,
+            Entry::FarProof {
+                task,
+                play,
+                certificate,
+            } => {
+                let proof = FarProof::from_record((task, play, offset))?;
+                if rechecks {
+                    recheck_far(&proof, &certificate)?;
+                }
+                self.far_proofs.add(proof);
+            }
             Entry::Borrowed {
                 task,
                 lender,
@@ -86,8 +98,8 @@ impl State {
                     let (task, map) = (&self.graph[node].task, Map::from_record(map)?);
                     recheck_loan(&self.journal, task, pattern, lender, map)?
                 } else {
-                    let source = v2::Source::Borrowed { lender, map };
-                    Proof::from_record(v2::Proof { source, findings })?
+                    let source = schema::Source::Borrowed { lender, map };
+                    Proof::from_record(schema::Proof { source, findings })?
                 };
                 self.prove_if_open(node, proof);
             }
@@ -104,18 +116,23 @@ impl State {
         Ok(())
     }
 
-    fn apply_piece(&mut self, offset: u64, piece: v2::Piece, rechecks: bool) -> Result<(), Error> {
+    fn apply_piece(
+        &mut self,
+        offset: u64,
+        piece: schema::Piece,
+        rechecks: bool,
+    ) -> Result<(), Error> {
         let node = self.node_of(piece.task)?;
         let proof = if rechecks {
             recheck_piece(&self.graph[node].task, offset, piece.certificate)?
         } else {
-            let source = v2::Source::Piece {
+            let source = schema::Source::Piece {
                 piece: offset,
                 size: piece.size,
                 map: piece.map,
             };
             let findings = piece.findings;
-            Proof::from_record(v2::Proof { source, findings })?
+            Proof::from_record(schema::Proof { source, findings })?
         };
         if let Some((top, steps)) = piece.line {
             let mut id = self.node_of(top)?;
@@ -133,7 +150,7 @@ impl State {
         Ok(())
     }
 
-    fn node_of(&mut self, task: v2::Task) -> Result<NodeId, Error> {
+    fn node_of(&mut self, task: schema::Task) -> Result<NodeId, Error> {
         let task = Task::from_record(task)?;
         Ok(self.graph.find_or_add(&task, UNSEEN_ESTIMATE).0)
     }

@@ -4,9 +4,12 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use five_migrations::decode;
+use five_migrations::schema::{Entry, Piece};
 use tracing::{error, info};
 
 use super::{Repair, checkpoint};
+use crate::queries::MIN_FILED_BYTES;
 use crate::{Coordinator, Error, locked};
 
 /// The reports of this long share one write.
@@ -59,7 +62,7 @@ impl Coordinator {
         self.upkeep.ensure_sound()
     }
 
-    fn ensure_room(&self) -> Result<(), Error> {
+    pub(crate) fn ensure_room(&self) -> Result<(), Error> {
         let least = self.settings.min_free_mb;
         match self.upkeep.free_bytes.load(SeqCst) >> 20 >= least {
             true => Ok(()),
@@ -154,7 +157,7 @@ impl Coordinator {
     /// Looks for damage now and then daily, since most proofs are never read again.
     pub(crate) async fn watch_journal(self: Arc<Self>) {
         loop {
-            let pause = match self.blocking(Coordinator::scrub).await {
+            let pause = match self.blocking(Coordinator::scrub_and_index).await {
                 Ok(()) => SCRUB_PERIOD,
                 Err(Error::Unavailable(_)) => DISK_WATCH_PERIOD,
                 Err(error) => {
@@ -167,13 +170,32 @@ impl Coordinator {
     }
 
     /// Reads the whole journal, which notes the damage that no audit has passed.
-    pub(super) fn scrub(&self) -> Result<(), Error> {
+    pub(super) fn scrub(&self, mut visit: impl FnMut(u64, &[u8])) -> Result<(), Error> {
         let passed =
             self.with_state(|state| checkpoint::passed_damage(&state.graph.pages.store))??;
-        self.journal.scrub(&passed, || match self.is_closing() {
-            true => Err(Error::closing()),
-            false => Ok(()),
+        self.journal.scrub(&passed, |offset, entry| {
+            visit(offset, entry);
+            (!self.is_closing())
+                .then_some(())
+                .ok_or_else(Error::closing)
         })
+    }
+
+    /// An imported certificate has no index after a restore, or if an earlier release took it in.
+    fn scrub_and_index(&self) -> Result<(), Error> {
+        let mut imports = Vec::new();
+        self.scrub(|offset, entry| {
+            let large = (entry.len() >= MIN_FILED_BYTES).then(|| decode(entry).ok());
+            if let Some(Entry::Piece(Piece { worker: None, .. }) | Entry::FarProof { .. }) =
+                large.flatten()
+            {
+                imports.push(offset);
+            }
+        })?;
+        (imports
+            .into_iter()
+            .take_while(|_| self.ensure_ready().is_ok()))
+        .try_for_each(|piece| self.index(piece).map(drop))
     }
 
     pub(crate) fn measure_disk(&self) {

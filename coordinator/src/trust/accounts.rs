@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
-use five_migrations::v2;
+use five_migrations::schema;
 use five_protocol::{Effort, JobId, Report, WorkerId};
 
 use crate::schedule::policy;
@@ -38,7 +38,7 @@ pub enum Repute {
 }
 
 pub struct Account {
-    pub record: v2::Account,
+    pub record: schema::Account,
 
     // The store keeps none of what follows.
     /// Jobs that it took and did not work on.
@@ -57,7 +57,7 @@ pub struct Account {
 }
 
 impl Account {
-    fn new(record: v2::Account) -> Account {
+    fn new(record: schema::Account) -> Account {
         Account {
             record,
             silences: 0.0,
@@ -164,7 +164,7 @@ pub struct Accounts {
 }
 
 impl Accounts {
-    pub fn new(records: Vec<(u32, v2::Account)>, next_id: u32) -> Accounts {
+    pub fn new(records: Vec<(u32, schema::Account)>, next_id: u32) -> Accounts {
         let tokens = records
             .iter()
             .map(|(id, record)| (record.token_hash, WorkerId(*id)));
@@ -221,8 +221,8 @@ impl Accounts {
     pub fn save(&mut self, changes: &mut Changes) {
         for worker in std::mem::take(&mut self.unsaved) {
             match self.all.get(&worker) {
-                Some(account) => changes.put(v2::ACCOUNT, worker.0, &account.record),
-                None => changes.remove(v2::ACCOUNT, worker.0),
+                Some(account) => changes.put(schema::ACCOUNT, worker.0, &account.record),
+                None => changes.remove(schema::ACCOUNT, worker.0),
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use five_migrations::v2::Entry;
+use five_migrations::schema::Entry;
 use five_protocol::{MAX_NAME_BYTES, WorkerId};
 use tracing::warn;
 

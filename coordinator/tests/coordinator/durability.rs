@@ -6,7 +6,7 @@ use std::path::Path;
 
 use five_game::Color;
 use five_migrations::journal::FILE_NAME;
-use five_migrations::v2::{self, Entry};
+use five_migrations::schema::{self, Entry};
 use five_migrations::{decode, encode};
 use tempfile::tempdir;
 
@@ -126,12 +126,12 @@ fn damage_in_the_journal_costs_only_the_verdicts_that_rest_on_it() {
 }
 
 /// Changes the first node that `change` says it has changed.
-fn tamper(folder: &Path, change: impl Fn(&mut v2::Node) -> bool) {
+fn tamper(folder: &Path, change: impl Fn(&mut schema::Node) -> bool) {
     let db = sled::open(folder.join("store")).unwrap();
-    for (key, page) in db.scan_prefix([v2::PAGE]).map(Result::unwrap) {
+    for (key, page) in db.scan_prefix([schema::PAGE]).map(Result::unwrap) {
         let mut records: Vec<Vec<u8>> = decode(&page).unwrap();
         for index in 0..records.len() {
-            let mut node: v2::Node = decode(&records[index]).unwrap();
+            let mut node: schema::Node = decode(&records[index]).unwrap();
             if change(&mut node) {
                 records[index] = encode(&node);
                 db.insert(key, encode(&records)).unwrap();
@@ -145,36 +145,38 @@ fn tamper(folder: &Path, change: impl Fn(&mut v2::Node) -> bool) {
 
 #[test]
 fn an_audit_finds_a_store_that_says_more_or_less_than_its_proofs() {
-    let is_piece = |node: &v2::Node| {
+    let is_piece = |node: &schema::Node| {
         matches!(
             &node.proof,
-            Some(v2::Proof {
-                source: v2::Source::Piece { .. },
+            Some(schema::Proof {
+                source: schema::Source::Piece { .. },
                 ..
             })
         )
     };
     let without_a_reply =
-        |node: &mut v2::Node| match node.proof.as_mut().map(|proof| &mut proof.source) {
-            Some(v2::Source::Children(edges)) if edges.len() > 2 => edges.remove(0).step.is_some(),
+        |node: &mut schema::Node| match node.proof.as_mut().map(|proof| &mut proof.source) {
+            Some(schema::Source::Children(edges)) if edges.len() > 2 => {
+                edges.remove(0).step.is_some()
+            }
             _ => false,
         };
-    let with_an_empty_zone = |node: &mut v2::Node| {
+    let with_an_empty_zone = |node: &mut schema::Node| {
         node.proof
             .iter_mut()
             .for_each(|proof| proof.findings.zone = vec![1, 4]);
         is_piece(node)
     };
-    let without_its_proof = |node: &mut v2::Node| {
+    let without_its_proof = |node: &mut schema::Node| {
         let had_piece = is_piece(node);
         (node.proof, node.head.is_proved) = (None, false);
         had_piece
     };
-    let with_a_wrong_edge = |node: &mut v2::Node| {
+    let with_a_wrong_edge = |node: &mut schema::Node| {
         node.edges.iter_mut().for_each(|(edge, _)| edge.child += 1);
         !node.edges.is_empty()
     };
-    type Change<'a> = &'a dyn Fn(&mut v2::Node) -> bool;
+    type Change<'a> = &'a dyn Fn(&mut schema::Node) -> bool;
     let changes: [(Change, &str); 4] = [
         (&without_a_reply, "does not follow"),
         (&with_an_empty_zone, "zone"),
@@ -195,7 +197,7 @@ fn an_audit_finds_a_store_that_says_more_or_less_than_its_proofs() {
 
 #[test]
 fn a_rebuild_believes_nothing_that_the_journal_says_of_a_proof() {
-    use five_migrations::v2::{Findings, Piece, Position, Task};
+    use five_migrations::schema::{Findings, Piece, Position, Task};
     let folder = tempdir().unwrap();
     let (canonical, _) = position(OPEN_THREE).canonical();
     let side = |color| {

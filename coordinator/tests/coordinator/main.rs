@@ -7,6 +7,7 @@ mod distrust;
 mod durability;
 #[cfg(target_os = "linux")]
 mod full_disk;
+mod imports;
 mod leases;
 mod limits;
 mod playing;

@@ -11,6 +11,8 @@ use tempfile::{TempDir, tempdir};
 use crate::server::{OPEN_THREE, Server, WORKER, open_three_text};
 use crate::stitching::{SKIRMISH, cross, play_out};
 
+const RELEASED_SCHEMAS: [u32; 1] = [2];
+
 /// The exit status, and all that it printed.
 pub fn run(command: &str, data: &Path, rest: &[&str]) -> (i32, String) {
     let mut program = Command::new(env!("CARGO_BIN_EXE_five-coordinator"));
@@ -156,7 +158,7 @@ pub fn sample(version: u32) -> TempDir {
 
 #[test]
 fn the_frozen_sample_of_each_version_opens_whole_and_can_be_rebuilt() {
-    for version in 2..=five_migrations::SCHEMA_VERSION {
+    for version in RELEASED_SCHEMAS {
         let folder = sample(version);
         assert_exit(
             run("audit", folder.path(), &[]),

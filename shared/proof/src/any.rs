@@ -120,6 +120,14 @@ impl AnyCertificate {
         }
     }
 
+    /// Like [`Certificate::to_bytes`].
+    pub fn to_bytes(&self) -> Vec<u8> {
+        match self {
+            AnyCertificate::Plain(certificate) => certificate.to_bytes(),
+            AnyCertificate::Far(certificate) => binary::far_bytes(certificate),
+        }
+    }
+
     /// Writes the binary form with compression, as a `.five` file holds it.
     pub fn write_packed(&self, output: impl Write) -> io::Result<()> {
         match self {

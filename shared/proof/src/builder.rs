@@ -50,10 +50,15 @@ impl Builder {
 
     /// Makes the node added or imported last the root, and drops what it does not reach.
     pub fn finish(self, position: Position, winner: Color) -> Result<Certificate, FormatError> {
-        let count = self.root.map_or(0, |root| root as usize + 1);
-        let mut nodes: Vec<Node> = self.nodes.into_iter().take(count).collect();
+        let mut nodes = self.into_nodes();
         let root = nodes.pop().ok_or_else(|| invalid("there are no nodes"))?;
         Certificate::new(position, winner, reachable(&nodes, root))
+    }
+
+    /// Up to the one added last.
+    pub(crate) fn into_nodes(self) -> Vec<Node> {
+        let count = self.root.map_or(0, |root| root as usize + 1);
+        self.nodes.into_iter().take(count).collect()
     }
 }
 

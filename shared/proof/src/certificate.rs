@@ -53,11 +53,22 @@ impl Node {
         self.replies.iter().map(|&(cell, _)| cell).chain(self.play)
     }
 
-    pub(crate) fn links_mut(&mut self) -> impl Iterator<Item = &mut Link> {
+    #[doc(hidden)]
+    pub fn links_mut(&mut self) -> impl Iterator<Item = &mut Link> {
         self.replies
             .iter_mut()
             .map(|(_, link)| link)
             .chain(&mut self.other)
+    }
+
+    /// The link for a listed reply, both seen from outside `map`.
+    #[inline(always)]
+    pub(crate) fn listed(&self, map: Map, reply: Point) -> Option<Link> {
+        let find = |reply| self.replies.iter().find(|&&(cell, _)| cell == reply);
+        if map == Map::IDENTITY {
+            return find(reply).map(|&(_, link)| link);
+        }
+        find(map.inverse().apply(reply)).map(|&(_, link)| link.under(map))
     }
 
     /// The node that does, unmapped, what this one does under `map`.
@@ -71,6 +82,13 @@ impl Node {
                 .collect(),
             other: self.other.map(|link| link.under(map)),
         }
+    }
+
+    /// For a strategy of which every node is moved by `map`, and not just the root.
+    pub(crate) fn moved(&self, map: Map) -> Node {
+        let mut node = self.mapped(map);
+        (node.links_mut()).for_each(|link| link.map = link.map.after(map.inverse()));
+        node
     }
 }
 
@@ -157,18 +175,7 @@ impl Certificate {
     /// The link for a reply that is listed `at` a node, both seen from outside that node's map.
     #[inline(always)]
     pub(crate) fn listed(&self, at: Link, reply: Point) -> Option<Link> {
-        let replies = &self.node(at).replies;
-        if at.map == Map::IDENTITY {
-            return replies
-                .iter()
-                .find(|&&(cell, _)| cell == reply)
-                .map(|&(_, link)| link);
-        }
-        let own_reply = at.map.inverse().apply(reply);
-        replies
-            .iter()
-            .find(|&&(cell, _)| cell == own_reply)
-            .map(|&(_, link)| link.under(at.map))
+        self.node(at).listed(at.map, reply)
     }
 
     pub(crate) fn into_nodes(self) -> Vec<Node> {

@@ -1,15 +1,16 @@
 //! Playing a game by a certificate.
 
-use five_game::{Map, Point, Position};
+use five_game::{Color, Map, Point, Position};
 
-use crate::builder::reachable;
 use crate::mirrors::{earliest_image, usable_symmetries};
-use crate::{Certificate, Link, Node};
+use crate::nodes::{answer, next_move};
+use crate::{Certificate, Link, Node, Nodes};
 
 /// A place in the games that a certificate allows. What it says is true if the certificate is right.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Cursor<'a> {
-    certificate: &'a Certificate,
+    nodes: &'a dyn Nodes,
+    winner: Color,
     /// As the certificate sees it, which a reply left out by symmetry makes differ from the player's view.
     position: Position,
     /// From the certificate's view to the player's.
@@ -21,19 +22,7 @@ pub struct Cursor<'a> {
 
 impl Certificate {
     pub fn cursor(&self) -> Cursor<'_> {
-        let position = self.position().clone();
-        let at = self.root_link();
-        let mut cursor = Cursor {
-            certificate: self,
-            position,
-            view: Map::IDENTITY,
-            at,
-            winner_move: None,
-        };
-        if cursor.position.turn() == self.winner() {
-            cursor.prepare(self.next_move(self.position(), at));
-        }
-        cursor
+        Cursor::new(self, self.root_link(), self.position(), self.winner())
     }
 
     /// The certificate of the position after `moves`. `None` if a move is illegal, the winner leaves
@@ -50,37 +39,32 @@ impl Certificate {
     pub fn main_line(&self) -> Vec<Point> {
         self.cursor().main_line()
     }
+}
 
-    /// The winner's move by a link, past the nodes whose move he has made already, and its node.
-    pub(crate) fn next_move(&self, position: &Position, mut at: Link) -> Option<(Point, Link)> {
-        loop {
-            let node = self.node(at);
-            let point = at.map.apply(node.play?);
-            if position.at(point) != Some(self.winner()) {
-                return Some((point, at));
-            }
-            at = node.other?.under(at.map);
-        }
-    }
-
-    /// The move of a winner who cannot make five, and its node, after a reply or a pass `at` a node.
-    pub(crate) fn answer(
-        &self,
-        position: &Position,
-        at: Link,
-        reply: Option<Point>,
-    ) -> Option<(Point, Link)> {
-        if let Some(link) = reply.and_then(|reply| self.listed(at, reply)) {
-            return self.next_move(position, link);
-        }
-        match position.five_points(self.winner().opponent()).first() {
-            Some(&threat) => Some((threat, at)),
-            None => self.next_move(position, self.node(at).other?.under(at.map)),
-        }
+impl std::fmt::Debug for Cursor<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{:?} at {:?}", self.position, self.at)
     }
 }
 
-impl Cursor<'_> {
+impl<'a> Cursor<'a> {
+    /// At the start of a strategy that need not be in memory as a whole.
+    #[doc(hidden)]
+    pub fn new(nodes: &'a dyn Nodes, root: Link, position: &Position, winner: Color) -> Cursor<'a> {
+        let mut cursor = Cursor {
+            nodes,
+            winner,
+            position: position.clone(),
+            view: Map::IDENTITY,
+            at: root,
+            winner_move: None,
+        };
+        if position.turn() == winner {
+            cursor.prepare(next_move(nodes, position, root));
+        }
+        cursor
+    }
+
     pub fn position(&self) -> Position {
         self.position
             .mapped(self.view)
@@ -100,63 +84,55 @@ impl Cursor<'_> {
     /// Plays the winner's move or any legal reply. For another move, returns false and stays.
     pub fn play(&mut self, point: Point) -> bool {
         let point = self.view.inverse().apply(point);
-        if self.position.turn() == self.certificate.winner() {
+        if self.position.turn() == self.winner {
             let is_played = self.winner_move == Some(point) && self.position.play(point).is_ok();
             self.winner_move.take_if(|_| is_played);
             return is_played;
         }
-        let (reply, mirror) = match self.certificate.listed(self.at, point) {
-            Some(_) => (point, Map::IDENTITY),
-            None => earliest_image(&usable_symmetries(&self.position), point),
+        let is_listed = || (self.nodes.node(self.at.node).listed(self.at.map, point)).is_some();
+        let (reply, mirror) = match self.nodes.lists_mirrors() || is_listed() {
+            true => (point, Map::IDENTITY),
+            false => earliest_image(&usable_symmetries(&self.position), point),
         };
-        let is_foul =
-            self.position.turn() == five_game::Color::Black && self.position.is_forbidden(reply);
+        let is_foul = self.position.turn() == Color::Black && self.position.is_forbidden(reply);
         if is_foul || self.position.play(reply).is_err() {
             return false;
         }
         self.view = self.view.after(mirror.inverse());
-        self.prepare(
-            self.certificate
-                .answer(&self.position, self.at, Some(reply)),
-        );
+        self.prepare(answer(self.nodes, &self.position, self.at, Some(reply)));
         true
     }
 
     /// The loser's replies that have a link of their own here. Some may be taken or forbidden.
     pub fn listed_replies(&self) -> Vec<Point> {
-        if self.position.turn() == self.certificate.winner() {
+        if self.position.turn() == self.winner {
             return Vec::new();
         }
         let map = self.view.after(self.at.map);
-        let replies = &self.certificate.node(self.at).replies;
+        let replies = &self.nodes.node(self.at.node).replies;
         replies.iter().map(|&(cell, _)| map.apply(cell)).collect()
     }
 
     /// Passes for the loser. If he is not to move, or the pass is left out, returns false and stays.
     pub fn pass(&mut self) -> bool {
-        let winner = self.certificate.winner();
-        if self.position.turn() == winner || self.position.outcome().is_some() {
+        if self.position.turn() == self.winner || self.position.outcome().is_some() {
             return false;
         }
-        self.prepare(self.certificate.answer(&self.position, self.at, None));
+        let mut passed = self.position.clone();
+        passed.pass();
+        self.prepare(answer(self.nodes, &passed, self.at, None));
         if self.winner_move.is_some() {
-            self.position.pass();
+            self.position = passed;
         }
         self.winner_move.is_some()
     }
 
     /// One game up to the five, in which the loser picks the listed replies with the longest lines below them.
     pub fn main_line(&self) -> Vec<Point> {
-        // Links lead only to earlier nodes.
-        let below = &self.certificate.nodes()[..=self.at.node as usize];
-        let mut depths: Vec<u32> = Vec::with_capacity(below.len());
-        for node in below {
-            let lengths = node.links().map(|link| depths[link.node as usize] + 1);
-            depths.push(lengths.max().unwrap_or(0));
-        }
+        let heights = self.nodes.heights();
         let (mut cursor, mut line) = (self.clone(), Vec::new());
         while let Some(point) = cursor
-            .candidates(&depths)
+            .candidates(&heights)
             .into_iter()
             .find(|&point| cursor.play(point))
         {
@@ -167,13 +143,12 @@ impl Cursor<'_> {
 
     /// The strategy from here on; `None` once the game is over. It may cost as much as [`Certificate::mapped`].
     pub fn certificate(&self) -> Option<Certificate> {
-        let whole = self.certificate;
         let root = Node {
             play: self.winner_move,
-            ..whole.node(self.at).mapped(self.at.map)
+            ..self.nodes.node(self.at.node).mapped(self.at.map)
         };
         let makes_five =
-            self.winner_move.is_some() && !self.position.five_points(whole.winner()).is_empty();
+            self.winner_move.is_some() && !self.position.five_points(self.winner).is_empty();
         let root = if makes_five {
             Node {
                 play: root.play,
@@ -182,12 +157,8 @@ impl Cursor<'_> {
         } else {
             root
         };
-        let part = Certificate::new(
-            self.position.clone(),
-            whole.winner(),
-            reachable(whole.nodes(), root),
-        )
-        .ok()?;
+        let part =
+            Certificate::new(self.position.clone(), self.winner, self.nodes.below(root)).ok()?;
         if self.view == Map::IDENTITY {
             Some(part)
         } else {
@@ -199,7 +170,7 @@ impl Cursor<'_> {
     fn prepare(&mut self, planned: Option<(Point, Link)>) {
         let five = self
             .position
-            .five_points(self.certificate.winner())
+            .five_points(self.winner)
             .first()
             .map(|&five| (five, self.at));
         if let Some((point, at)) = five.or(planned) {
@@ -208,13 +179,13 @@ impl Cursor<'_> {
     }
 
     /// Moves for the main line, best first.
-    fn candidates(&self, depths: &[u32]) -> Vec<Point> {
-        let winner = self.certificate.winner();
+    fn candidates(&self, heights: &dyn Fn(u32) -> u32) -> Vec<Point> {
+        let winner = self.winner;
         if self.position.turn() == winner {
             return self.winner_move().into_iter().collect();
         }
-        let mut replies = self.certificate.node(self.at).mapped(self.at.map).replies;
-        replies.sort_by_key(|(_, link)| std::cmp::Reverse(depths[link.node as usize]));
+        let mut replies = self.nodes.node(self.at.node).mapped(self.at.map).replies;
+        replies.sort_by_cached_key(|(_, link)| std::cmp::Reverse(heights(link.node)));
         let blocks = self.position.five_points(winner);
         let beside = |stone: &Point| {
             [(1, 0), (0, 1), (-1, 0), (0, -1)]

@@ -8,6 +8,7 @@ use five_game::{Color, Map, Point, Position};
 use crate::builder::reachable;
 use crate::certificate::invalid;
 use crate::check::check_noting_omissions;
+use crate::nodes::{answer, next_move};
 use crate::{Certificate, CheckOptions, FormatError, Link, Node};
 
 /// Format 1 lets replies be left out only in positions with at most this many stones.
@@ -48,8 +49,7 @@ impl Certificate {
     pub fn with_mirrors_listed(&self) -> Certificate {
         let listed = || {
             let (play, at) = match self.root().play {
-                Some(_) => self
-                    .next_move(self.position(), self.root_link())
+                Some(_) => next_move(self, self.position(), self.root_link())
                     .map(|(point, at)| (Some(point), at))?,
                 None => (None, self.root_link()),
             };
@@ -92,12 +92,9 @@ impl Certificate {
             self.with_mirrors_listed()
         };
         let mut nodes = listed.into_nodes();
-        let back = map.inverse();
         // Moving every node, and not just the root, lets equal parts of different certificates be shared.
         for node in &mut nodes {
-            *node = node.mapped(map);
-            node.links_mut()
-                .for_each(|link| link.map = link.map.after(back));
+            *node = node.moved(map);
         }
         Certificate::new(position, self.winner(), nodes)
     }
@@ -133,7 +130,7 @@ impl Certificate {
         if reply.is_none() {
             position.pass();
         }
-        let (point, at) = self.answer(&position, at, reply)?;
+        let (point, at) = answer(self, &position, at, reply)?;
         Some((played(&position, Some(point))?, point, at))
     }
 }

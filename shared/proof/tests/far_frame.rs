@@ -1,7 +1,11 @@
 //! Format 2, on files small enough to read.
 
-use five_game::Point;
-use five_proof::{AnyCertificate, Certificate, CheckError, CheckOptions, FarCertificate, check};
+use std::io;
+
+use five_game::{Map, Point};
+use five_proof::{
+    AnyCertificate, Certificate, CheckError, CheckOptions, FarCertificate, Index, Link, check,
+};
 
 /// The far node extends the row, so a reply on the row needs the column.
 const CROSS: &str = "\
@@ -184,4 +188,83 @@ fn unreadable_text_gets_its_cause() {
     let (head, _) = CROSS.split_once("reply").unwrap();
     let error = AnyCertificate::read(format!("{head}1 2,0 *=0@1,0,0").as_bytes()).unwrap_err();
     assert!(error.to_string().contains("link has a map"), "{error}");
+}
+
+fn index_of(certificate: &AnyCertificate) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    certificate.write_index(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn an_index_has_the_nodes_of_each_branch_of_the_shipped_proof() {
+    let shipped = include_bytes!("../../../proofs/freestyle-unbounded.five");
+    let whole = AnyCertificate::read(&shipped[..]).unwrap();
+    let mut index = Index::open(io::Cursor::new(index_of(&whole))).unwrap();
+    let mut rng = fastrand::Rng::with_seed(0);
+    for (x, y) in [(7, 8), (6, 6), (3, 9), (-4, 12), (30, -2), (-1_000_000, 40)] {
+        let reply = Point::new(x, y);
+        let branch = whole.follow(&[whole.play().unwrap(), reply]).unwrap();
+        let (root, far_stone) = index.after_reply(reply).unwrap();
+        for _ in 0..300 {
+            let (mut own, mut indexed) = (branch.root().clone(), root);
+            loop {
+                let node = index.node(indexed.node, Some(far_stone)).unwrap();
+                let steps = |node: &five_proof::Node| {
+                    let replies = node.replies.iter().map(|&(cell, link)| (Some(cell), link));
+                    let mut steps: Vec<(Option<Point>, Link)> = replies.collect();
+                    steps.extend(node.other.map(|link| (None, link)));
+                    steps.sort_by_key(|step| step.0);
+                    steps
+                };
+                let node = node.mapped(indexed.map);
+                let (ours, theirs) = (steps(&own), steps(&node));
+                assert_eq!((own.play, ours.len()), (node.play, theirs.len()));
+                let Some((ours, theirs)) = rng.choice(ours.into_iter().zip(theirs)) else {
+                    break;
+                };
+                assert_eq!(ours.0, theirs.0);
+                own = branch.nodes()[ours.1.node as usize].mapped(ours.1.map);
+                indexed = theirs.1;
+            }
+        }
+    }
+}
+
+#[test]
+fn no_damage_to_an_index_changes_a_node() {
+    let bytes = index_of(&read(CROSS));
+    let nodes = |bytes: &[u8]| {
+        let mut index = Index::open(io::Cursor::new(bytes)).ok()?;
+        let node = |x| {
+            let (link, far_stone) = index.after_reply(Point::new(x, 0))?;
+            index.node(link.node, Some(far_stone)).ok()
+        };
+        (2..5).map(node).collect::<Option<Vec<_>>>()
+    };
+    assert_eq!(nodes(&bytes).unwrap()[1].play, Some(Point::new(0, 2)));
+    for at in 0..bytes.len() {
+        assert_eq!(nodes(&bytes[..at]), None);
+        for bit in 0..8 {
+            let mut flipped = bytes.clone();
+            flipped[at] ^= 1 << bit;
+            assert_eq!(nodes(&flipped), None);
+        }
+    }
+}
+
+#[test]
+fn a_shifted_proof_is_right_before_the_first_move_and_after_it() {
+    let text = (CROSS.replace(" 0,0", "").replace("move -", "move 0,0"))
+        .replace("turn white", "turn black");
+    let whole = far(&text);
+    for position in [whole.position(), whole.start()] {
+        let position = position.mapped(Map::new(0, -17, 40)).unwrap();
+        let shifted = AnyCertificate::from(whole.shifted_to(&position).unwrap());
+        assert_eq!(shifted.position(), &position);
+        shifted.check(&CheckOptions::default()).unwrap();
+    }
+    let mut other = whole.position().clone();
+    other.play(Point::new(1, 1)).unwrap();
+    assert_eq!(whole.shifted_to(&other), None);
 }

@@ -1,44 +1,17 @@
 //! The commands that look after a data folder.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::fs;
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use five_coordinator::{
-    Coordinator, Error, Settings, back_up_stopped, check_outside_data, save_backup,
-};
-use five_proof::Certificate;
+use five_coordinator::{back_up_stopped, check_outside_data, save_backup};
 use reqwest::{Method, StatusCode};
 use tracing::info;
 
 use crate::place::Place;
 use crate::remote::{Remote, refusal, send};
-
-/// Check a certificate and store it (exit 1 if it is rejected)
-#[derive(clap::Args)]
-pub struct Import {
-    /// The data folder, made if it is missing
-    #[arg(long, value_name = "DIR")]
-    data: PathBuf,
-    file: PathBuf,
-}
-
-impl Import {
-    pub fn run(self) -> Result<ExitCode> {
-        let read = || anyhow::Ok(Certificate::read(BufReader::new(File::open(&self.file)?))?);
-        let certificate = read().with_context(|| format!("cannot read {}", self.file.display()))?;
-        match Coordinator::open(&self.data, Settings::default())?.import(certificate) {
-            Ok(()) => Ok(ExitCode::SUCCESS),
-            Err(Error::Refused(reason)) => {
-                five_console::note(format_args!("five-coordinator: {reason}"));
-                Ok(ExitCode::FAILURE)
-            }
-            Err(error) => Err(error.into()),
-        }
-    }
-}
 
 /// Write all of a coordinator's data to one file, also while it serves
 ///

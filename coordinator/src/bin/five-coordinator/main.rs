@@ -2,6 +2,7 @@
 
 mod care;
 mod check;
+mod import;
 mod place;
 mod remote;
 mod serve;
@@ -27,7 +28,7 @@ const CHECKER_VARIABLE: &str = "FIVE_CHECKER_TOKEN";
 enum Command {
     Serve(serve::Args),
     Steer(steer::Args),
-    Import(care::Import),
+    Import(import::Args),
     Backup(care::Backup),
     Restore(care::Restore),
     Audit(care::Audit),
@@ -40,7 +41,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Serve(args) => serve::run(args),
         Command::Steer(args) => steer::run(args),
-        Command::Import(args) => args.run(),
+        Command::Import(args) => import::run(args),
         Command::Backup(args) => args.run(),
         Command::Restore(args) => args.run(),
         Command::Audit(args) => args.run(),

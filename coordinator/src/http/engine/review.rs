@@ -106,10 +106,10 @@ async fn add_stored_proofs(app: &App, game: Game, reviewer: &mut Reviewer) -> Re
         let Some(moves) = reviewer.moves_to(index).filter(|_| in_time) else {
             break;
         };
-        let answer = look_up(app, move |coordinator| {
-            coordinator.answer(coordinator.survey(game, &moves)?)
+        let verdict = look_up(app, move |coordinator| {
+            coordinator.verdict(coordinator.survey(game, &moves)?)
         });
-        let verdict = answer.await?.verdict;
+        let verdict = verdict.await?;
         if let Some(winner) = verdict.winner {
             reviewer.learn(index, winner, verdict.play);
         }

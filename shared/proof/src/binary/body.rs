@@ -10,7 +10,7 @@ use crate::far::Section;
 use crate::varint::{Reader, Writer};
 use crate::{Certificate, FarCertificate, FormatError, Link, Node};
 
-pub(super) const ORIGIN: Point = Point::new(0, 0);
+pub(crate) const ORIGIN: Point = Point::new(0, 0);
 const RULES: [Rule; 3] = [Rule::Freestyle, Rule::Standard, Rule::Renju];
 const COLORS: [Color; 2] = [Color::Black, Color::White];
 
@@ -232,7 +232,7 @@ impl<'a> Decoder<'a> {
     }
 }
 
-fn write_header(position: &Position, winner: Color, header: &mut Writer) {
+pub(crate) fn write_header(position: &Position, winner: Color, header: &mut Writer) {
     let Game { rule, board } = position.game();
     let rule = RULES
         .iter()
@@ -254,7 +254,7 @@ fn write_header(position: &Position, winner: Color, header: &mut Writer) {
 }
 
 /// The position and the winner.
-fn read_header(header: &mut Reader) -> Result<(Position, Color), FormatError> {
+pub(crate) fn read_header(header: &mut Reader) -> Result<(Position, Color), FormatError> {
     let rule = *RULES
         .get(usize::from(header.byte()?))
         .ok_or_else(|| invalid("unknown rule"))?;

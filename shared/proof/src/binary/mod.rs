@@ -6,6 +6,7 @@ mod links;
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read, Write};
 
+pub(crate) use self::body::{ORIGIN, read_header, write_header};
 use self::body::{decode, decode_far, encode, encode_far};
 use crate::certificate::invalid;
 use crate::{AnyCertificate, Certificate, FarCertificate, FormatError, text};
@@ -75,6 +76,10 @@ pub(crate) fn read(mut input: impl Read) -> Result<AnyCertificate, FormatError> 
         FORMAT_1 => decode(&body, usize::MAX).map(Into::into),
         _ => decode_far(&body).map(Into::into),
     }
+}
+
+pub(crate) fn far_bytes(certificate: &FarCertificate) -> Vec<u8> {
+    frame(FORMAT_2, PLAIN, &encode_far(certificate))
 }
 
 pub(crate) fn write_far(certificate: &FarCertificate, output: impl Write) -> io::Result<()> {

@@ -165,6 +165,37 @@ impl FarCertificate {
         Certificate::new(position, self.winner(), self.far_nodes_at(reply))
     }
 
+    /// The same proof for `position`, if that is its own or its start, but for a shift. It cannot be
+    /// turned, since row order decides which replies it has to list.
+    pub fn shifted_to(&self, position: &Position) -> Option<FarCertificate> {
+        let (own, play) = match position.turn() == self.winner() {
+            true => (&self.position, self.play),
+            false => (&self.start, None),
+        };
+        let first = |position: &Position| {
+            let stones = [Color::Black, Color::White].map(|color| position.stones(color).first());
+            stones[0]
+                .or(stones[1])
+                .map_or(Point::new(0, 0), |&cell| cell)
+        };
+        let (from, to) = (first(own), first(position));
+        let shift = Map::new(0, to.x - from.x, to.y - from.y);
+        own.mapped(shift).ok().filter(|image| image == position)?;
+        let moved = |nodes: &[Node]| nodes.iter().map(|node| node.moved(shift)).collect();
+        let (play, stone) = (
+            play.map(|cell| shift.apply(cell)),
+            shift.apply(self.far_stone),
+        );
+        let (winner, nodes) = (self.winner(), moved(self.far.nodes()));
+        let mut copy =
+            FarCertificate::from_parts(position.clone(), winner, play, stone, nodes).ok()?;
+        for Section { reply, nodes } in self.sections() {
+            let (reply, nodes) = (shift.apply(*reply), moved(nodes));
+            copy.add_section(Section { reply, nodes }).ok()?;
+        }
+        Some(copy)
+    }
+
     /// One strategy for the replies on `cells`, with no answer to any other. It proves nothing, but
     /// can guide a search on a bounded board.
     pub fn restricted_to(
@@ -194,37 +225,16 @@ impl FarCertificate {
 
     /// The image of a reply that stands for it, that image's own nodes, and the map back from it.
     fn section_for(&self, reply: Point) -> (Point, &[Node], Map) {
-        let (earliest, to_earliest) = earliest_image(&self.symmetries, reply);
-        let Some(section) = self.sections.get(&earliest) else {
-            return (earliest, &[], to_earliest.inverse());
-        };
-        let mut maps = self.symmetries.iter().copied();
-        let back = maps.find(|map| map.apply(section.reply) == reply);
-        let back = back.expect("both are images of one cell");
-        (section.reply, &section.nodes, back)
+        let section = (self.sections).get(&earliest_image(&self.symmetries, reply).0);
+        let listed = section.map(|section| section.reply);
+        let (image, back) = standing_for(&self.symmetries, reply, listed);
+        (image, section.map_or(&[], |section| &section.nodes), back)
     }
 
     fn far_nodes_at(&self, reply: Point) -> Vec<Node> {
-        let shift = Map::new(0, reply.x - self.far_stone.x, reply.y - self.far_stone.y);
-        let place = |cell: Point| match self.far_cells.contains(&cell) {
-            true => (shift.apply(cell), true),
-            false => (cell, false),
-        };
-        let moved = |node: &Node| {
-            let mut replies = node.replies.clone();
-            // Of two replies that come to lie on one cell, the one that has not moved stays.
-            replies.sort_by_cached_key(|&(cell, _)| place(cell));
-            replies
-                .iter_mut()
-                .for_each(|(cell, _)| *cell = place(*cell).0);
-            replies.dedup_by_key(|&mut (cell, _)| cell);
-            Node {
-                play: node.play.map(|cell| place(cell).0),
-                replies,
-                other: node.other,
-            }
-        };
-        self.far.nodes().iter().map(moved).collect()
+        let is_far = |cell| self.far_cells.contains(&cell);
+        let place = |node| placed(node, self.far_stone, reply, is_far);
+        self.far.nodes().iter().map(place).collect()
     }
 
     pub(crate) fn far(&self) -> (Point, &[Node]) {
@@ -236,7 +246,48 @@ impl FarCertificate {
     }
 }
 
-fn started(
+/// The image of a reply that stands for it, and the map back from that. It is the `listed` one, if
+/// there is such, and else the earliest.
+pub(crate) fn standing_for(
+    symmetries: &[Map],
+    reply: Point,
+    listed: Option<Point>,
+) -> (Point, Map) {
+    let Some(listed) = listed else {
+        let (earliest, to_earliest) = earliest_image(symmetries, reply);
+        return (earliest, to_earliest.inverse());
+    };
+    let back = symmetries.iter().find(|map| map.apply(listed) == reply);
+    (listed, *back.expect("both are images of one cell"))
+}
+
+/// A far node with its far cells shifted as the far stone is to `reply`.
+pub(crate) fn placed(
+    node: &Node,
+    far_stone: Point,
+    reply: Point,
+    is_far: impl Fn(Point) -> bool,
+) -> Node {
+    let shift = Map::new(0, reply.x - far_stone.x, reply.y - far_stone.y);
+    let place = |cell: Point| match is_far(cell) {
+        true => (shift.apply(cell), true),
+        false => (cell, false),
+    };
+    let mut replies = node.replies.clone();
+    // Of two replies that come to lie on one cell, the one that has not moved stays.
+    replies.sort_by_cached_key(|&(cell, _)| place(cell));
+    replies
+        .iter_mut()
+        .for_each(|(cell, _)| *cell = place(*cell).0);
+    replies.dedup_by_key(|&mut (cell, _)| cell);
+    Node {
+        play: node.play.map(|cell| place(cell).0),
+        replies,
+        other: node.other,
+    }
+}
+
+pub(crate) fn started(
     position: &Position,
     winner: Color,
     play: Option<Point>,
@@ -277,7 +328,7 @@ fn reply_in(start: &Position, proof: &Certificate) -> Result<Point, FormatError>
 }
 
 /// Whether `cell` is nearer to the far stone than to any other.
-fn is_far(start: &Position, far_stone: Point, cell: Point) -> bool {
+pub(crate) fn is_far(start: &Position, far_stone: Point, cell: Point) -> bool {
     let distance =
         |stone: &Point| i64::from(cell.x - stone.x).pow(2) + i64::from(cell.y - stone.y).pow(2);
     let mut stones = (start.stones(Color::Black).iter()).chain(start.stones(Color::White));
