@@ -13,9 +13,10 @@ use crate::checking::Pool;
 use crate::error::panic_message;
 use crate::queries::Indexes;
 use crate::schedule::Model;
-use crate::state::{Focus, State, goal};
+use crate::state::{State, goal};
 use crate::stitch::Pattern;
 use crate::storage::{Folder, Journal, Repair, Upkeep};
+use crate::targets::{Change, TargetId, far_frame};
 use crate::work::Desk;
 use crate::{Error, Settings, Standing, locked};
 
@@ -36,6 +37,56 @@ pub struct Coordinator {
     pub(crate) is_closing: Arc<AtomicBool>,
     /// Last, so that its lock outlives the store.
     pub(crate) folder: Folder,
+}
+
+/// How the target in focus is to be proved.
+pub enum Method {
+    /// By a far frame only where format 1 could not hold the proof.
+    Search,
+    /// The jobs follow a certificate for the position as far as it holds. It need not be right, and
+    /// is not stored.
+    Model(Certificate),
+    FarFrame,
+}
+
+impl Method {
+    pub fn ensure_fits(&self, position: &Position) -> Result<(), Error> {
+        match self {
+            Method::Model(model) if model.position() != position => {
+                Err(Error::refused("the model is for another position"))
+            }
+            Method::Model(_) if far_frame::is_needed(position) => {
+                Err(Error::refused("a proof by a far frame takes no hint"))
+            }
+            Method::FarFrame => far_frame::ensure_possible(position),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Kept apart from the state, which may be loaded anew.
+pub struct Focus {
+    position: Position,
+    by_far_frame: bool,
+    model: Option<Arc<Model>>,
+}
+
+impl Focus {
+    pub fn apply(&self, state: &mut State) -> Result<(), Error> {
+        let terms = Change {
+            is_paused: Some(false),
+            budget_seconds: Some(None),
+            by_far_frame: Some(self.by_far_frame),
+            ..Change::default()
+        };
+        let (id, _) = state.add_target(&self.position, None, terms)?;
+        state.targets.focus = Some(id);
+        // A model is of use only in its own frame, and a mirror image may have been the target first.
+        if let Some(target) = state.targets.get_mut(id) {
+            target.model = (self.model.clone()).filter(|_| target.position == self.position);
+        }
+        Ok(())
+    }
 }
 
 impl Coordinator {
@@ -73,32 +124,41 @@ impl Coordinator {
 
     /// Adds a position to decide, and tells whether it is new. `moves` is its name on the pages.
     pub fn add_target(&self, position: &Position, moves: Option<String>) -> Result<bool, Error> {
-        ensure_searchable(position)?;
-        self.ensure_ready()?;
-        let (_, is_new) = self.with_state(|state| state.add_target(position, moves))?;
-        self.changes.send_replace(());
-        self.commit()?;
-        Ok(is_new)
+        Ok(self.add_target_with(position, moves, Change::default())?.1)
     }
 
-    /// Adds a target if it is new. From now on work is handed out only for the targets given to
-    /// this. The jobs follow `model` as far as it holds: a certificate for the position that need not
-    /// be right, such as one taken from another board. Neither is stored.
-    pub fn focus_on(&self, position: &Position, model: Option<Certificate>) -> Result<(), Error> {
-        if (model.as_ref()).is_some_and(|model| model.position() != position) {
-            return Err(Error::refused("the model is for another position"));
-        }
+    /// The same with terms, and it tells the target's id too.
+    pub(crate) fn add_target_with(
+        &self,
+        position: &Position,
+        moves: Option<String>,
+        terms: Change,
+    ) -> Result<(TargetId, bool), Error> {
         ensure_searchable(position)?;
         self.ensure_ready()?;
-        let model = model.map(|model| Arc::new(Model::new(model)));
+        let added = self.with_state(|state| state.add_target(position, moves, terms))??;
+        self.changes.send_replace(());
+        self.commit().map(|()| added)
+    }
+
+    /// Makes a position an open target without a budget, and from now on hands out work for no other.
+    pub fn focus_on(&self, position: &Position, method: Method) -> Result<(), Error> {
+        ensure_searchable(position)?;
+        self.ensure_ready()?;
+        method.ensure_fits(position)?;
+        let by_far_frame = matches!(method, Method::FarFrame);
+        let model = match method {
+            Method::Model(model) => Some(Arc::new(Model::new(model))),
+            Method::Search | Method::FarFrame => None,
+        };
+        let new = Focus {
+            position: position.clone(),
+            by_far_frame,
+            model,
+        };
         let mut focus = locked(&self.focus);
-        let targets = focus.get_or_insert_default();
-        self.with_state(|state| {
-            targets
-                .retain(|(other, _)| other != position && !Standing::of(state, other).is_final());
-            targets.push((position.clone(), model));
-            state.set_focus(targets);
-        })?;
+        self.with_state(|state| new.apply(state))??;
+        *focus = Some(new);
         drop(focus);
         self.changes.send_replace(());
         self.commit()
@@ -109,12 +169,12 @@ impl Coordinator {
         self.with_state(|state| Standing::of(state, position))
     }
 
-    /// Completes when a target is proved, or the search has no move left to try for either side.
+    /// Completes when a target is proved or removed, or the search has no move left to try.
     pub async fn decided(&self, position: &Position) {
         let mut changes = self.changes.subscribe();
         let is_final = || {
             self.standing(position)
-                .is_ok_and(|standing| standing.is_final())
+                .is_ok_and(|standing| standing.is_final)
         };
         while !is_final() && changes.changed().await.is_ok() {}
     }

@@ -1,4 +1,4 @@
-//! The size of the graph over time.
+//! Two counts over time.
 
 use std::time::SystemTime;
 
@@ -6,10 +6,7 @@ use five_migrations::schema::{HISTORY, Sample};
 use five_migrations::{decode, encode};
 
 use crate::Error;
-use crate::graph::Graph;
 use crate::storage::{Changes, Store};
-
-const MOST_SAMPLES: usize = 200;
 
 #[derive(Default)]
 pub struct History {
@@ -19,6 +16,7 @@ pub struct History {
 }
 
 impl History {
+    /// That of the graph.
     pub fn load(store: &Store) -> Result<History, Error> {
         let mut history = History::default();
         store.scan(HISTORY, |_, value| {
@@ -28,27 +26,27 @@ impl History {
         Ok(history)
     }
 
-    pub fn note(&mut self, graph: &Graph) {
+    pub fn note(&mut self, (first, second): (u64, u64), most: usize) {
         let seconds = SystemTime::UNIX_EPOCH
             .elapsed()
             .unwrap_or_default()
             .as_secs();
-        self.add((seconds, graph.len() as u64, graph.proved() as u64));
+        self.add((seconds, first, second), most);
     }
 
-    fn add(&mut self, (seconds, nodes, proved): Sample) {
+    fn add(&mut self, (seconds, first, second): Sample, most: usize) {
         let last = self.samples.last().copied().unwrap_or_default();
-        if (last.1, last.2) == (nodes, proved) {
+        if (last.1, last.2) == (first, second) {
             return;
         }
         // The clock may be set back.
         if seconds <= last.0 {
             self.samples.pop();
         }
-        self.samples.push((seconds.max(last.0), nodes, proved));
-        if self.samples.len() > MOST_SAMPLES {
+        self.samples.push((seconds.max(last.0), first, second));
+        if self.samples.len() > most {
             let gap_without = |&at: &usize| self.samples[at + 1].0 - self.samples[at - 1].0;
-            let least_missed = (1..MOST_SAMPLES).min_by_key(gap_without);
+            let least_missed = (1..most).min_by_key(gap_without);
             self.samples.remove(least_missed.unwrap_or(1));
         }
         // Of the changes within a second only the first is worth a write.
@@ -66,11 +64,13 @@ impl History {
 mod tests {
     use super::*;
 
+    const MOST_SAMPLES: usize = 200;
+
     #[test]
     fn a_long_history_keeps_its_ends_and_an_even_spread() {
         let mut history = History::default();
-        (1..=20_000).for_each(|second| history.add((second, second * 3, second)));
-        history.add((15_000, 60_001, 20_000));
+        (1..=20_000).for_each(|second| history.add((second, second * 3, second), MOST_SAMPLES));
+        history.add((15_000, 60_001, 20_000), MOST_SAMPLES);
         let samples = &history.samples;
         assert_eq!(samples.len(), MOST_SAMPLES);
         assert_eq!(samples[0], (1, 3, 1));

@@ -116,6 +116,13 @@ impl Coordinator {
         Ok(None)
     }
 
+    /// The stored certificate of format 2 of a position. It was checked when it came.
+    pub fn far_certificate_of(&self, position: &Position) -> Result<Option<AnyCertificate>, Error> {
+        let (canonical, _) = position.canonical();
+        let piece = self.with_state(|state| Some(state.far_proofs.of(&canonical).next()?.piece))?;
+        (piece.map(|piece| self.far_certificate(piece, position))).transpose()
+    }
+
     /// A stored certificate of format 2, for a position that it proves.
     pub(crate) fn far_certificate(
         &self,

@@ -21,6 +21,8 @@ mod status;
 mod steering;
 mod stitch;
 mod storage;
+mod targets;
+mod totals;
 mod trust;
 mod work;
 
@@ -28,7 +30,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[doc(hidden)]
 pub use checking::rule_on;
-pub use coordinator::Coordinator;
+pub use coordinator::{Coordinator, Method};
 pub use error::Error;
 #[doc(hidden)]
 pub use http::ADDRESS_FILE;

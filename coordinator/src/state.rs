@@ -12,26 +12,12 @@ use crate::checking::Approved;
 use crate::far_proofs::FarProofs;
 use crate::graph::{Graph, NodeId, PieceId, Proof, Source};
 use crate::history::History;
-use crate::schedule::policy::UNSEEN_ESTIMATE;
-use crate::schedule::{Doubts, Leases, Model, Rivalries};
-use crate::status::Totals;
+use crate::schedule::{Doubts, Leases, Rivalries};
 use crate::steering::Steering;
 use crate::storage::{Journal, Stored};
+use crate::targets::Targets;
+use crate::totals::Totals;
 use crate::trust::Accounts;
-
-/// A position that the operator wants decided.
-#[derive(Clone)]
-pub struct Target {
-    /// In the operator's frame, which all jobs below it use too.
-    pub position: Position,
-    /// The move list that the operator gave, if any.
-    pub moves: Option<String>,
-    /// The nodes that seek a win for Black and for White.
-    pub goals: [NodeId; 2],
-}
-
-/// The targets that get all the work, each with its model if it has one.
-pub type Focus = Vec<(Position, Option<Arc<Model>>)>;
 
 /// An imported certificate for a node that had a proof already.
 #[derive(Clone, Copy)]
@@ -46,13 +32,11 @@ pub struct State {
     /// Differs after each load, which may give the nodes other ids.
     pub epoch: u64,
     pub graph: Graph,
-    pub targets: Vec<Target>,
+    pub targets: Targets,
     pub alternatives: Vec<Alternative>,
     pub far_proofs: FarProofs,
-    /// How many of the targets and of the alternatives the store has.
-    pub saved: (usize, usize),
-    /// The only targets to work on, if there are such, by their indexes.
-    pub focus: Option<Vec<(usize, Option<Arc<Model>>)>>,
+    /// How many of the alternatives the store has.
+    pub saved_alternatives: usize,
     pub steering: Steering,
     pub history: History,
     pub accounts: Accounts,
@@ -66,15 +50,6 @@ pub struct State {
     pub rng: fastrand::Rng,
 }
 
-impl Target {
-    /// The goal that looks cheaper to prove, and the other.
-    pub fn goals_by_cost(&self, graph: &Graph) -> [NodeId; 2] {
-        let mut goals = self.goals;
-        goals.sort_by(|&a, &b| graph[a].remaining.total_cmp(&graph[b].remaining));
-        goals
-    }
-}
-
 pub fn goal(position: &Position, winner: Color) -> Task {
     Task {
         position: position.clone(),
@@ -84,45 +59,6 @@ pub fn goal(position: &Position, winner: Color) -> Task {
 }
 
 impl State {
-    /// The target's index, and whether it is new.
-    pub fn add_target(&mut self, position: &Position, moves: Option<String>) -> (usize, bool) {
-        let (index, is_new) = self.note_target(position, moves.clone());
-        if is_new {
-            let position = position.to_record();
-            self.journal.append(&Entry::Target { position, moves });
-        }
-        (index, is_new)
-    }
-
-    /// Like [`State::add_target`], for one that the journal has.
-    pub fn note_target(&mut self, position: &Position, moves: Option<String>) -> (usize, bool) {
-        let goals = [Color::Black, Color::White].map(|winner| {
-            let task = goal(position, winner);
-            self.graph.find_or_add(&task, UNSEEN_ESTIMATE).0
-        });
-        if let Some(index) = self.targets.iter().position(|known| known.goals == goals) {
-            return (index, false);
-        }
-        self.targets.push(Target {
-            position: position.clone(),
-            moves,
-            goals,
-        });
-        self.mark_ways();
-        (self.targets.len() - 1, true)
-    }
-
-    pub fn set_focus(&mut self, focus: &Focus) {
-        let indexed = (focus.iter())
-            .map(|(position, model)| (self.add_target(position, None).0, model.clone()));
-        self.focus = Some(indexed.collect());
-    }
-
-    pub fn is_decided(&self, target: &Target) -> bool {
-        target.goals.iter().any(|&goal| self.graph.is_proved(goal))
-            || self.far_proofs.verdict(&target.position).is_some()
-    }
-
     /// Keeps a checked certificate of a node. `worker` is `None` for an import.
     pub fn add_piece(
         &mut self,
@@ -168,10 +104,16 @@ impl State {
                 self.journal.append(&entry);
             }
             has_jobs_below |= self.graph[id].traffic > 0
-                || self.targets.iter().any(|target| target.goals.contains(&id));
+                || self
+                    .targets
+                    .with_parts()
+                    .any(|target| target.goals.contains(&id));
         }
         if has_jobs_below {
-            let decided = self.targets.iter().filter(|target| self.is_decided(target));
+            let decided = self
+                .targets
+                .with_parts()
+                .filter(|target| self.is_decided(target));
             let goals: Vec<NodeId> = decided.flat_map(|target| target.goals).collect();
             self.leases.recall_needless(&self.graph, &goals, now);
         }

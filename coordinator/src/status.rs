@@ -4,42 +4,20 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use five_game::{Color, Point, Position};
+use five_game::{Color, Map, Point, Position};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::graph::NodeId;
 use crate::names::{VerdictName, cell_names};
 use crate::schedule::policy;
-use crate::state::{State, Target, goal};
+use crate::state::{State, goal};
+use crate::targets::{Stage, Target, TargetId, far_frame};
 use crate::trust::Repute;
 
 /// A worker that has been silent this long, and holds no job, is not counted as present.
 const PRESENCE: Duration = Duration::from_secs(60);
 const MOST_LISTED: usize = 100;
-
-/// Counts since this process started.
-#[derive(Clone)]
-pub struct Totals {
-    pub started: Instant,
-    pub jobs: u64,
-    pub search_nodes: u64,
-    pub accepted: u64,
-    pub refused: u64,
-    pub checking: Duration,
-}
-
-impl Default for Totals {
-    fn default() -> Totals {
-        Totals {
-            started: Instant::now(),
-            jobs: 0,
-            search_nodes: 0,
-            accepted: 0,
-            refused: 0,
-            checking: Duration::ZERO,
-        }
-    }
-}
 
 /// How far the work on one target has come.
 #[derive(Clone, Debug)]
@@ -47,12 +25,18 @@ impl Default for Totals {
 pub struct Standing {
     /// The side with a checked win.
     pub winner: Option<Color>,
-    /// The side whose win looks cheaper to prove; `None` once the search has given up both.
+    /// The side whose win is sought: a pin's, or the one that looks cheaper to prove. `None` once the search has given up both.
     pub favourite: Option<Color>,
     /// An estimate of the ants that the favourite's proof still needs.
     pub remaining: f32,
     /// The favourite's move with the most work, if he is to move.
     pub best: Option<Point>,
+    /// Whether it is a target that is proved, removed or given up.
+    pub is_final: bool,
+    /// Whether it is a target that is proved reply by reply, in format 2.
+    pub has_far_frame: bool,
+    /// Once its far reply is proved: the near ones that are, and all of them.
+    pub near_replies: Option<(usize, usize)>,
     /// Nodes of the whole graph, and how many of them are proved.
     pub graph_nodes: usize,
     pub proved_nodes: usize,
@@ -63,53 +47,56 @@ pub struct Standing {
 
 impl Standing {
     pub(crate) fn of(state: &State, position: &Position) -> Standing {
-        let graph = &state.graph;
-        let goals = [Color::Black, Color::White]
-            .into_iter()
-            .filter_map(|winner| {
-                let (id, map) = graph.find(&goal(position, winner))?;
-                Some((&graph[id], (id, map)))
-            });
-        let hopeful = goals.filter(|(goal, _)| !goal.is_hopeless());
-        let favourite =
-            hopeful.min_by_key(|(goal, _)| (goal.proof.is_none(), goal.remaining as u64));
-        let best = favourite
-            .filter(|(goal, _)| goal.is_winners_turn())
-            .and_then(|(goal, (id, map))| {
-                let leading = || policy::leading_move(graph, id)?.step;
-                let play = goal
-                    .proof
-                    .as_ref()
-                    .map_or_else(leading, |proof| proof.play)?;
-                Some(map.inverse().apply(play))
-            });
-        let favourite = favourite.map(|(goal, _)| goal);
-        let standing = Standing {
-            winner: favourite
-                .filter(|goal| goal.proof.is_some())
-                .map(|goal| goal.task.winner),
-            favourite: favourite.map(|goal| goal.task.winner),
-            remaining: favourite.map_or(f32::INFINITY, |goal| goal.remaining),
-            best,
-            graph_nodes: graph.len(),
-            proved_nodes: graph.proved(),
-            jobs: state.totals.jobs,
-            search_nodes: state.totals.search_nodes,
-        };
-        match state.far_proofs.verdict(position) {
-            Some((winner, best)) if standing.winner.is_none() => Standing {
-                winner: Some(winner),
-                favourite: Some(winner),
-                remaining: 0.0,
-                best,
-                ..standing
-            },
-            _ => standing,
-        }
+        let node = state.graph.find(&goal(position, Color::Black));
+        let target = node.and_then(|(id, _)| state.targets.with_goal(id));
+        Standing::at(state, position, target)
     }
 
-    pub(crate) fn is_final(&self) -> bool {
-        self.winner.is_some() || self.favourite.is_none()
+    pub(crate) fn at(state: &State, position: &Position, target: Option<&Target>) -> Standing {
+        let (graph, totals) = (&state.graph, &state.totals);
+        let mut standing = Standing {
+            winner: None,
+            favourite: None,
+            remaining: f32::INFINITY,
+            best: None,
+            is_final: target.is_some_and(|target| state.stage(target).is_final()),
+            has_far_frame: target.is_some_and(Target::has_far_frame),
+            near_replies: target.and_then(|target| target.frame.replies),
+            graph_nodes: graph.len(),
+            proved_nodes: graph.proved(),
+            jobs: totals.counts.jobs - totals.at_start.jobs,
+            search_nodes: totals.counts.search_nodes - totals.at_start.search_nodes,
+        };
+        let pinned = target.and_then(|target| state.pinned_goal(target.id));
+        let goals = [Color::Black, Color::White].map(|winner| graph.find(&goal(position, winner)));
+        let hopeful = (goals.into_iter().flatten())
+            .filter(|&(id, _)| !graph[id].is_hopeless() || pinned == Some(id));
+        let rank = |&(id, _): &(NodeId, Map)| {
+            (
+                !graph.is_proved(id),
+                pinned != Some(id),
+                graph[id].remaining as u64,
+            )
+        };
+        if let Some((id, map)) = hopeful.min_by_key(rank) {
+            let (goal, leading) = (&graph[id], || policy::leading_move(graph, id)?.step);
+            let play = (goal.proof.as_ref()).map_or_else(leading, |proof| proof.play);
+            standing.best =
+                (play.filter(|_| goal.is_winners_turn())).map(|play| map.inverse().apply(play));
+            (standing.favourite, standing.remaining) = (Some(goal.task.winner), goal.remaining);
+            standing.winner = standing.favourite.filter(|_| goal.proof.is_some());
+        }
+        if standing.winner.is_some() {
+            return standing;
+        }
+        if let Some((winner, best)) = state.far_proofs.verdict(position) {
+            (standing.winner, standing.favourite) = (Some(winner), Some(winner));
+            (standing.best, standing.remaining) = (best, 0.0);
+        } else if standing.has_far_frame {
+            standing.favourite = (!standing.is_final).then(|| far_frame::winner(position));
+            (standing.best, standing.remaining) = (None, f32::INFINITY);
+        }
+        standing
     }
 }
 
@@ -117,11 +104,14 @@ impl Standing {
 pub struct Status {
     pub version: &'static str,
     pub uptime_seconds: f64,
+    /// The oldest first.
     pub targets: Vec<TargetStatus>,
+    /// At most 100, the newest first.
+    pub removed_targets: Vec<TargetStatus>,
     pub nodes: NodeCounts,
     pub jobs: JobCounts,
     pub proofs: ProofCounts,
-    /// The moves that workers' searches have made since the start.
+    /// The moves that workers' searches have made. Like all counts, it is over the life of the data folder.
     pub search_nodes: u64,
     pub rates: Rates,
     pub worker_counts: WorkerCounts,
@@ -153,6 +143,22 @@ pub struct Credit {
 
 #[derive(Serialize, ToSchema)]
 pub struct TargetStatus {
+    pub id: TargetId,
+    /// Empty unless the operator gave one.
+    pub name: String,
+    pub state: Stage,
+    /// Its part of the workers' time, relative to the other open targets'.
+    pub share: f32,
+    /// It gets no more jobs once `cpu_seconds` has reached this.
+    pub budget_seconds: Option<f64>,
+    /// The time of its reported jobs, by the coordinator's clock.
+    pub cpu_seconds: f64,
+    /// Those that its jobs have brought.
+    pub proofs: u64,
+    /// For a far frame whose far reply is proved.
+    pub near_replies: Option<ReplyCounts>,
+    /// Why the search for a far frame was given up.
+    pub failure: Option<String>,
     pub rule: String,
     pub board: String,
     /// The move list that the operator gave, if any.
@@ -161,7 +167,7 @@ pub struct TargetStatus {
     pub white: Vec<String>,
     pub turn: String,
     pub verdict: VerdictName,
-    /// The side whose win looks cheaper to prove; null once the search has given up both.
+    /// The side whose win is sought: a pin's, or the one that looks cheaper to prove. Null once the search has given up both.
     pub favourite: Option<String>,
     /// The favourite's winning or leading move, if he is to move.
     #[serde(rename = "move")]
@@ -169,6 +175,12 @@ pub struct TargetStatus {
     pub ants_spent: u64,
     /// A rough estimate.
     pub ants_remaining: Option<u64>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ReplyCounts {
+    pub proved: usize,
+    pub total: usize,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -194,7 +206,7 @@ pub struct ProofCounts {
     pub check_seconds: f64,
 }
 
-/// Averages since the start.
+/// Over the last minute.
 #[derive(Serialize, ToSchema)]
 pub struct Rates {
     pub jobs_per_second: f64,
@@ -216,18 +228,20 @@ pub struct WorkerStatus {
 
 impl Status {
     pub fn of(state: &State) -> Status {
-        let totals = &state.totals;
-        let uptime = totals.started.elapsed().as_secs_f64();
+        let (now, totals) = (Instant::now(), &state.totals.counts);
+        let status = |target| TargetStatus::of(state, target);
+        let removed = state
+            .targets
+            .added()
+            .rev()
+            .filter(|target| target.terms.is_removed);
         let (worker_counts, workers) = workers(state);
         Status {
             version: env!("CARGO_PKG_VERSION"),
-            uptime_seconds: uptime,
+            uptime_seconds: (now - state.totals.started).as_secs_f64(),
             journal_damage: state.journal.damaged_places(),
-            targets: state
-                .targets
-                .iter()
-                .map(|target| TargetStatus::of(state, target))
-                .collect(),
+            targets: state.targets.listed().map(status).collect(),
+            removed_targets: removed.take(MOST_LISTED).map(status).collect(),
             nodes: NodeCounts {
                 total: state.graph.len(),
                 proved: state.graph.proved(),
@@ -241,12 +255,12 @@ impl Status {
                 accepted: totals.accepted,
                 refused: totals.refused,
                 backlog: state.backlog,
-                check_seconds: totals.checking.as_secs_f64(),
+                check_seconds: totals.check_micros as f64 / 1e6,
             },
             search_nodes: totals.search_nodes,
             rates: Rates {
-                jobs_per_second: totals.jobs as f64 / uptime,
-                search_nodes_per_second: totals.search_nodes as f64 / uptime,
+                jobs_per_second: state.totals.rate(|totals| totals.jobs, now),
+                search_nodes_per_second: state.totals.rate(|totals| totals.search_nodes, now),
             },
             worker_counts,
             workers,
@@ -311,30 +325,33 @@ fn credits(state: &State) -> Vec<Credit> {
 }
 
 impl TargetStatus {
-    pub fn of(
-        state: &State,
-        Target {
-            position,
-            moves,
-            goals,
-        }: &Target,
-    ) -> TargetStatus {
-        let standing = Standing::of(state, position);
+    pub fn of(state: &State, target: &Target) -> TargetStatus {
+        let (position, terms) = (&target.position, &target.terms);
+        let standing = Standing::at(state, position, Some(target));
         let names = |color| cell_names(position.stones(color));
+        let [black, white] = target.goals.map(|goal| state.graph[goal].ants);
         TargetStatus {
+            id: target.id,
+            name: terms.name.clone(),
+            state: state.stage(target),
+            share: terms.share,
+            budget_seconds: terms.budget_millis.map(|millis| millis as f64 / 1e3),
+            cpu_seconds: target.cpu_time.as_secs_f64(),
+            proofs: target.proofs,
+            near_replies: (standing.near_replies)
+                .map(|(proved, total)| ReplyCounts { proved, total }),
+            failure: target.frame.failure.clone(),
             rule: position.game().rule.to_string(),
             board: position.game().board.to_string(),
-            moves: moves.clone(),
+            moves: target.moves.clone(),
             black: names(Color::Black),
             white: names(Color::White),
             turn: position.turn().to_string(),
             verdict: standing.winner.into(),
             favourite: standing.favourite.map(|color| color.to_string()),
             best: standing.best.map(|cell| cell.to_string()),
-            ants_spent: state.graph[goals[0]]
-                .ants
-                .saturating_add(state.graph[goals[1]].ants),
-            ants_remaining: standing.favourite.map(|_| standing.remaining as u64),
+            ants_spent: black.saturating_add(white),
+            ants_remaining: (standing.remaining.is_finite()).then_some(standing.remaining as u64),
         }
     }
 }

@@ -279,7 +279,8 @@ impl Coordinator {
     async fn check(&self, order: CheckOrder) -> Result<(ProofBytes, Ruling), Error> {
         let (order, started) = (Arc::new(order), Instant::now());
         let ruling = self.checkers.check(&order).await?;
-        self.with_state(|state| state.totals.checking += started.elapsed())?;
+        let micros = started.elapsed().as_micros() as u64;
+        self.with_state(|state| state.totals.counts.check_micros += micros)?;
         Ok((Arc::unwrap_or_clone(order).proof, ruling))
     }
 

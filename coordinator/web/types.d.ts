@@ -55,6 +55,15 @@ declare namespace Api {
     remarks: string[];
   }
   interface Target extends Game {
+    id: number;
+    name: string;
+    state: "open" | "paused" | "spent" | "given_up" | "proved" | "removed";
+    share: number;
+    budget_seconds: number | null;
+    cpu_seconds: number;
+    near_replies: { proved: number; total: number } | null;
+    failure: string | null;
+    moves: string | null;
     black: string[];
     white: string[];
     turn: string;
@@ -113,6 +122,7 @@ declare namespace Api {
     move: string | null;
     name: string | null;
     hints: number;
+    idle: string | null;
   }
   interface Opening {
     code: string;

@@ -6,17 +6,21 @@ use serde::{Deserialize, Serialize};
 
 pub const TARGET: u8 = b't';
 pub const ALTERNATIVE: u8 = b'a';
+/// Beside the [`Target`] of the same number, unless that is from version 2 and has had no work since.
+pub const LEDGER: u8 = b'l';
 pub const FAR_PROOF: u8 = b'f';
 /// Its value is a list of encoded [`Node`]s.
 pub const PAGE: u8 = b'g';
 pub const ACCOUNT: u8 = b'w';
 /// Its value is an `Option` of an [`Order`]: one that was undone keeps its number.
 pub const ORDER: u8 = b's';
-/// Its value, if it is there, is a list of [`Sample`]s.
+/// Its value, if it is there, is a list of [`Sample`]s of the graph's nodes and the proved ones.
 pub const HISTORY: &[u8] = b"history";
 /// Its value, if it is there, lists the ranges of the journal's bytes that are damaged, and without
 /// which an audit found the store sound.
 pub const PASSED_DAMAGE: &[u8] = b"damage";
+/// Its value, if it is there, is the [`Totals`].
+pub const TOTALS: &[u8] = b"counts";
 pub const CHECKPOINT: &[u8] = b"checkpoint";
 /// Sled's memory grows with its keys, so nodes share them. Siblings then mostly come in one read.
 pub const NODES_A_PAGE: usize = 8;
@@ -177,6 +181,53 @@ pub enum Entry {
         #[serde(with = "serde_bytes")]
         certificate: Vec<u8>,
     },
+    /// They replace those of the target at this position.
+    Terms {
+        position: Position,
+        terms: Terms,
+    },
+}
+
+/// What the operator has set for a target.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    pub name: String,
+    pub is_paused: bool,
+    pub is_removed: bool,
+    pub share: f32,
+    pub budget_millis: Option<u64>,
+    pub by_far_frame: bool,
+}
+
+impl Default for Terms {
+    fn default() -> Terms {
+        Terms {
+            name: String::new(),
+            is_paused: false,
+            is_removed: false,
+            share: 1.0,
+            budget_millis: None,
+            by_far_frame: false,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Ledger {
+    pub terms: Terms,
+    pub cpu_millis: u64,
+    pub proofs: u64,
+    /// Of its CPU seconds and its proofs.
+    pub history: Vec<Sample>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub jobs: u64,
+    pub search_nodes: u64,
+    pub accepted: u64,
+    pub refused: u64,
+    pub check_micros: u64,
 }
 
 /// What the operator has asked of the scheduler, at the position after `moves`.
@@ -201,7 +252,7 @@ pub enum Wish {
     },
 }
 
-/// Seconds since 1970, the graph's nodes, and the proved ones.
+/// Seconds since 1970, and two counts.
 pub type Sample = (u64, u64, u64);
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,5 @@
 //! `five prove`: a coordinator and its workers in one process, over loopback HTTP.
 
-mod far_frame;
 mod model;
 
 use std::future::pending;
@@ -13,10 +12,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
-use five_coordinator::{Coordinator, Settings, Standing, Token, Tokens};
+use anyhow::{Context, Result};
+use five_coordinator::{Coordinator, Method, Settings, Standing, Token, Tokens};
 use five_game::Position;
-use five_proof::{AnyCertificate, Certificate, CheckOptions};
+use five_proof::{AnyCertificate, CheckOptions};
 use five_search::{MIN_MEMORY_MB, Options};
 use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
@@ -81,19 +80,16 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     ];
     let reporter = Reporter::new(&args.report, &inputs)?;
     let start = Instant::now();
-    let is_far = args.far_frame || far_frame::is_needed(&position);
-    if is_far {
-        far_frame::ensure_possible(&position)?;
-        ensure!(
-            args.hint.is_none(),
-            "a proof by a far frame takes no --hint"
-        );
-    }
     let model = args.hint.as_ref().map(|path| {
         model::laid_on(&position, certificate_file::read_any(path)?)
             .with_context(|| format!("{} is no hint for this position", path.display()))
     });
-    let model = model.transpose()?;
+    let method = match model.transpose()? {
+        Some(model) => Method::Model(model),
+        None if args.far_frame => Method::FarFrame,
+        None => Method::Search,
+    };
+    method.ensure_fits(&position)?;
     let mut interrupt = pin!(five_worker::stop_signal()?);
     console::start_log(Targets::new().with_default(LevelFilter::WARN));
 
@@ -105,19 +101,13 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     settings.is_private = true;
     settings.registrations_per_hour = NonZeroU32::MAX;
     let coordinator = Coordinator::open(&args.data, settings)?;
-    let proof = if is_far {
-        // One more than the workers, so that none waits while a proof is checked.
-        let work = far_frame::prove(&coordinator, &position, args.threads + 1);
-        let proof = with_workers(&args, &coordinator, work, interrupt.as_mut()).await?;
-        proof.transpose()?.flatten().map(Into::into)
-    } else {
-        prove_whole(&args, &coordinator, &position, model, interrupt.as_mut()).await?
-    };
+    let (proof, is_checked) =
+        prove(&args, &coordinator, &position, method, interrupt.as_mut()).await?;
     let nodes = coordinator.standing(&position)?.search_nodes;
     drop(coordinator);
     let proof = match proof {
-        Some(proof) => checked(&args, proof, interrupt).await?,
-        None => None,
+        Some(proof) if !is_checked => checked(&args, proof, interrupt).await?,
+        proof => proof,
     };
     if proof.is_none() {
         console::note(format_args!(
@@ -128,16 +118,17 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     reporter.finish(proof.as_ref(), nodes, start.elapsed())
 }
 
-/// The stitched certificate of one target.
-async fn prove_whole(
+/// The certificate of one target, and whether this run has checked it as a whole.
+async fn prove(
     args: &Args,
     coordinator: &Arc<Coordinator>,
     position: &Position,
-    model: Option<Certificate>,
+    method: Method,
     interrupt: Pin<&mut impl Future<Output = ()>>,
-) -> Result<Option<AnyCertificate>> {
-    coordinator.focus_on(position, model)?;
-    if coordinator.standing(position)?.winner.is_none() {
+) -> Result<(Option<AnyCertificate>, bool)> {
+    coordinator.focus_on(position, method)?;
+    let before = coordinator.standing(position)?;
+    if !before.is_final {
         let work = async {
             tokio::select! {
                 () = coordinator.decided(position) => {}
@@ -148,13 +139,19 @@ async fn prove_whole(
             .await?
             .is_none()
         {
-            return Ok(None);
+            return Ok((None, false));
         }
     }
-    if coordinator.standing(position)?.favourite.is_none() {
+    if coordinator.standing(position)?.favourite.is_none() && !before.has_far_frame {
         console::note("the search has no move left to try for either side");
     }
-    Ok(block_in_place(|| coordinator.certificate(position))?.map(Into::into))
+    block_in_place(|| {
+        let stitched = (!before.has_far_frame).then(|| coordinator.certificate(position));
+        Ok(match stitched.transpose()?.flatten() {
+            Some(proof) => (Some(proof.into()), false),
+            None => (coordinator.far_certificate_of(position)?, !before.is_final),
+        })
+    })
 }
 
 /// Serves the workers until `work` is done. `None` if there was a reason to stop before.
@@ -249,15 +246,23 @@ async fn show_progress(coordinator: &Coordinator, position: &Position) {
             graph_nodes,
             proved_nodes,
             jobs,
+            has_far_frame,
+            near_replies,
             ..
         }) = coordinator.standing(position)
         else {
             continue;
         };
         let best = best.map_or(String::new(), |point| format!(", mostly below {point}"));
+        let outlook = match near_replies {
+            Some((proved, total)) if proved == total => "checking the whole proof".to_owned(),
+            Some((proved, total)) => format!("{proved} of {total} near replies"),
+            None if has_far_frame => "proving the far reply".to_owned(),
+            None => format!("perhaps {remaining:.0} ants to go"),
+        };
         console::note(format_args!(
             "{} s: {jobs} jobs, {proved_nodes} of {graph_nodes} positions proved; \
-             seeking {favourite}'s win{best}; perhaps {remaining:.0} ants to go",
+             seeking {favourite}'s win{best}; {outlook}",
             start.elapsed().as_secs()
         ));
     }

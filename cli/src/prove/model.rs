@@ -34,7 +34,7 @@ pub fn laid_on(position: &Position, hint: AnyCertificate) -> Result<Certificate>
 }
 
 /// Where the search puts the first stone.
-pub fn middle(position: &Position) -> Point {
+fn middle(position: &Position) -> Point {
     let middle = (position.game().board.size()).map_or(7, |size| i32::from(size) / 2);
     Point::new(middle, middle)
 }

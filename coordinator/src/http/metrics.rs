@@ -1,28 +1,35 @@
-//! The status for Prometheus. It has no labels, so no worker's text gets in.
+//! The status for Prometheus. Its labels are ids and fixed words, so nobody's text gets in.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use prometheus::{
-    Registry, TextEncoder, register_counter_with_registry, register_gauge_with_registry,
+    Registry, TextEncoder, register_counter_vec_with_registry, register_counter_with_registry,
+    register_gauge_vec_with_registry, register_gauge_with_registry,
 };
 
 use super::App;
-use crate::names::VerdictName;
 use crate::status::Status;
+use crate::targets::Stage;
+
+/// Each has a few series of its own.
+const MAX_TARGETS: usize = 1000;
 
 pub fn render(app: &App, status: &Status) -> prometheus::Result<String> {
     let registry = Registry::new_custom(Some("five".into()), None)?;
     let gauge = |name: &str, help: &str| register_gauge_with_registry!(name, help, registry);
     let counter = |name: &str, help: &str| register_counter_with_registry!(name, help, registry);
     let (workers, proofs, guard) = (&status.worker_counts, &status.proofs, &app.guard);
-    let verdicts = status.targets.iter().map(|target| &target.verdict);
-    let open_targets = verdicts
-        .filter(|&verdict| *verdict == VerdictName::Unknown)
-        .count();
+    let stages = status.targets.iter().map(|target| target.state);
+    let open_targets =
+        (stages.filter(|stage| matches!(stage, Stage::Open | Stage::GivenUp))).count();
 
     gauge("uptime_seconds", "Time since the start.")?.set(status.uptime_seconds);
     gauge("targets", "Positions to decide.")?.set(status.targets.len() as f64);
-    gauge("open_targets", "Targets without a verdict.")?.set(open_targets as f64);
+    gauge(
+        "open_targets",
+        "Targets that are not proved, paused or spent.",
+    )?
+    .set(open_targets as f64);
     gauge("graph_nodes", "Nodes of the game graph.")?.set(status.nodes.total as f64);
     gauge("proved_nodes", "Nodes with a checked proof.")?.set(status.nodes.proved as f64);
     gauge("workers", "Workers heard from in the last minute.")?.set(workers.present as f64);
@@ -60,5 +67,48 @@ pub fn render(app: &App, status: &Status) -> prometheus::Result<String> {
         "Time that proofs have spent in checks and waiting for them.",
     )?
     .inc_by(proofs.check_seconds);
+    add_targets(&registry, status)?;
     TextEncoder::new().encode_to_string(&registry.gather())
+}
+
+fn add_targets(registry: &Registry, status: &Status) -> prometheus::Result<()> {
+    let gauge = |name: &str, help: &str, labels: &[&str]| {
+        register_gauge_vec_with_registry!(name, help, labels, registry)
+    };
+    let counts = gauge("targets_by_state", "Targets in each state.", &["state"])?;
+    for (stage, name) in Stage::ALL
+        .into_iter()
+        .filter(|&(stage, _)| stage != Stage::Removed)
+    {
+        let targets = status.targets.iter().filter(|target| target.state == stage);
+        counts
+            .with_label_values(&[name])
+            .set(targets.count() as f64);
+    }
+    let help = "1 for each target without a verdict, with the side whose win is sought.";
+    let info = gauge("target_info", help, &["id", "state", "seeking"])?;
+    let shares = gauge("target_share", "A target's part of the time.", &["id"])?;
+    let budgets = gauge(
+        "target_budget_seconds",
+        "A target's most CPU time.",
+        &["id"],
+    )?;
+    let (name, help) = ("target_cpu_seconds_total", "The time of a target's jobs.");
+    let times = register_counter_vec_with_registry!(name, help, &["id"], registry)?;
+    let undecided = status
+        .targets
+        .iter()
+        .filter(|target| target.state != Stage::Proved);
+    for target in undecided.take(MAX_TARGETS) {
+        let id = [&*target.id.to_string()];
+        let seeking = target.favourite.as_deref().unwrap_or("neither");
+        info.with_label_values(&[id[0], target.state.name(), seeking])
+            .set(1.0);
+        shares.with_label_values(&id).set(target.share.into());
+        times.with_label_values(&id).inc_by(target.cpu_seconds);
+        if let Some(budget) = target.budget_seconds {
+            budgets.with_label_values(&id).set(budget);
+        }
+    }
+    Ok(())
 }

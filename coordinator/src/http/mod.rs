@@ -20,6 +20,7 @@ mod sites;
 mod snapshot;
 mod steering;
 mod study;
+mod targets;
 mod workers;
 
 use std::sync::Arc;
@@ -78,6 +79,7 @@ pub async fn serve(
     chores.spawn(Arc::clone(&coordinator).watch_leases());
     chores.spawn(Arc::clone(&coordinator).watch_disk());
     chores.spawn(Arc::clone(&coordinator).watch_journal());
+    chores.spawn(Arc::clone(&coordinator).watch_far_frames());
     chores.spawn({
         let app = Arc::clone(&app);
         async move { app.guard.forget_the_quiet().await }
@@ -105,7 +107,7 @@ fn router(app: &Arc<App>) -> Router {
         positions::routes(),
         study::routes(),
         public::routes(),
-        steering::public_routes(),
+        steering::public_routes().merge(targets::public_routes()),
     ];
     let others = [
         games::routes(),

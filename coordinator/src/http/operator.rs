@@ -11,7 +11,6 @@ use axum::extract::{Path, Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use five_game::format_moves;
 use five_proof::AnyCertificate;
 use five_protocol::WorkerId;
 use futures_util::{StreamExt, stream};
@@ -22,21 +21,12 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::openapi::Binary;
-use super::position_name::PositionName;
-use super::{App, Problem, Routes, Shared, bearer, body, steering};
+use super::{App, Problem, Routes, Shared, bearer, body, steering, targets};
 use crate::Error;
 use crate::names::VerdictName;
 
 const MAX_IMPORT_BYTES: usize = 512 << 20;
 const BACKUP_BUFFER_BYTES: usize = 256 << 10;
-
-#[derive(Serialize, ToSchema)]
-struct Target {
-    rule: String,
-    board: String,
-    moves: String,
-    verdict: VerdictName,
-}
 
 #[derive(Serialize, ToSchema)]
 struct Import {
@@ -48,7 +38,7 @@ struct Import {
 pub fn routes(app: &Arc<App>) -> Routes {
     Routes::new()
         .routes(routes!(try_token))
-        .routes(routes!(add_target))
+        .merge(targets::operator_routes())
         .merge(steering::operator_routes())
         .routes(routes!(import))
         .routes(routes!(backup))
@@ -73,33 +63,6 @@ async fn authorize(State(app): Shared, request: Request, next: Next) -> Result<R
 ))]
 async fn try_token() -> StatusCode {
     StatusCode::NO_CONTENT
-}
-
-/// Add a position to prove
-#[utoipa::path(post, path = "/api/v1/targets", tag = "Operator", request_body = PositionName, responses(
-    (status = 200, description = "It, or a mirror image, was a target already", body = Target),
-    (status = 201, description = "Added and stored", body = Target),
-    (status = 422, description = "The game has ended, or it is Renju on the unbounded board"),
-))]
-async fn add_target(State(app): Shared, body: Body) -> Result<impl IntoResponse, Problem> {
-    let name: PositionName = body::json(body, "a target").await?;
-    let (position, moves) = name.parse()?;
-    let (game, line) = (position.game(), format_moves(&moves));
-    let label = Some(line.clone());
-    let added = app.coordinator.blocking(move |coordinator| {
-        Ok((
-            coordinator.add_target(&position, label)?,
-            coordinator.standing(&position)?,
-        ))
-    });
-    let (is_new, standing) = added.await?;
-    let body = Target {
-        rule: game.rule.to_string(),
-        board: game.board.to_string(),
-        moves: line,
-        verdict: standing.winner.into(),
-    };
-    Ok((created_if(is_new), Json(body)))
 }
 
 pub fn created_if(is_new: bool) -> StatusCode {

@@ -19,14 +19,14 @@ pub struct PositionName {
     /// `freestyle` (the default), `standard` or `renju`.
     #[param(example = "freestyle")]
     #[schema(example = "freestyle")]
-    rule: Option<String>,
+    pub rule: Option<String>,
     /// A size from 5 to 26 (15 by default), or `unbounded`.
     #[param(value_type = Option<String>, example = "15")]
-    board: Option<BoardName>,
+    pub board: Option<BoardName>,
     /// A move list, Black first, or a link that holds one.
     #[param(example = "h8h9i9")]
     #[schema(example = "h8h9i9")]
-    moves: Option<String>,
+    pub moves: Option<String>,
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -69,7 +69,9 @@ impl Paging {
 }
 
 fn status_of(app: &App) -> Result<Arc<Status>, Problem> {
-    let is_large = |status: &Status| status.worker_counts.registered + status.targets.len() > 100;
+    let is_large = |status: &Status| {
+        status.worker_counts.registered + status.targets.len() + status.removed_targets.len() > 100
+    };
     Ok(app
         .snapshots
         .status

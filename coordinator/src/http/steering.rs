@@ -14,10 +14,11 @@ use utoipa_axum::routes;
 use super::openapi::Binary;
 use super::operator::{Id, created_if};
 use super::position_name::{PositionName, named};
+use super::positions::look_up;
 use super::records::{Upload, Uploaded};
 use super::{App, Problem, Routes, Shared, body};
-use crate::Error;
 use crate::steering::{Order, Wish};
+use crate::{Error, state};
 
 const MAX_LIBRARY_BYTES: usize = 16 << 20;
 
@@ -57,6 +58,8 @@ struct OrderBody {
     name: Option<String>,
     /// A library's number of moves; else 0.
     hints: usize,
+    /// Why it has no effect just now; else null.
+    idle: Option<&'static str>,
 }
 
 type Given = Result<(StatusCode, Json<OrderBody>), Problem>;
@@ -73,7 +76,7 @@ pub fn operator_routes() -> Routes {
 }
 
 impl OrderBody {
-    fn of((id, order): (u32, &Order)) -> OrderBody {
+    fn of(state: &state::State, (id, order): (u32, &Order)) -> OrderBody {
         let (action, cell, name) = match &order.wish {
             Wish::Pin(cell) => (OrderAction::Pin, Some(cell), None),
             Wish::Ban(cell) => (OrderAction::Ban, Some(cell), None),
@@ -90,6 +93,7 @@ impl OrderBody {
             r#move: cell.map(|cell| cell.to_string()),
             name,
             hints: order.hint_count(),
+            idle: state.idleness(id, order),
         }
     }
 }
@@ -99,9 +103,13 @@ impl OrderBody {
     (status = 200, description = "The oldest first", body = [OrderBody]),
 ))]
 async fn orders(State(app): Shared) -> Result<Json<Vec<OrderBody>>, Problem> {
-    let orders =
-        (app.coordinator).with_state(|state| state.steering.orders().map(OrderBody::of).collect());
-    Ok(Json(orders?))
+    let orders = look_up(&app, |coordinator| {
+        coordinator.with_state(|state| {
+            let orders = state.steering.orders();
+            orders.map(|order| OrderBody::of(state, order)).collect()
+        })
+    });
+    orders.await.map(Json)
 }
 
 /// Pin or ban a winner's move; raise or pause a branch
@@ -169,14 +177,14 @@ async fn add_library(State(app): Shared, upload: Uploaded, body: Body) -> Given 
 
 async fn give(app: &App, order: Order) -> Given {
     app.coordinator.ensure_ready()?;
-    let shown = OrderBody::of((0, &order));
-    let (id, is_new) = app
-        .coordinator
-        .change(|state| state.steer(order, Instant::now()))
-        .await?;
+    let given = app.coordinator.change(move |state| {
+        let (id, is_new) = state.steer(order.clone(), Instant::now())?;
+        Ok((OrderBody::of(state, (id, &order)), is_new))
+    });
+    let (body, is_new) = given.await?;
     app.coordinator.changes.send_replace(());
     app.coordinator.commit_together().await?;
-    Ok((created_if(is_new), Json(OrderBody { id, ..shown })))
+    Ok((created_if(is_new), Json(body)))
 }
 
 /// Undo an order

@@ -9,9 +9,9 @@ use utoipa::ToSchema;
 
 use super::Place;
 use crate::graph::{Graph, NodeId};
-use crate::names::step_names;
 use crate::schedule::policy;
 use crate::state::State;
+use crate::targets::{Stage, Target};
 
 const MOST_BRANCHES: usize = 1000;
 /// The edges that one listing may look at, since it holds up the workers.
@@ -31,8 +31,8 @@ pub struct Branch {
 }
 
 /// A node, and how it was reached.
-struct Trail {
-    target: usize,
+struct Trail<'a> {
+    target: &'a Target,
     node: NodeId,
     steps: Vec<Option<Point>>,
     to_target: Map,
@@ -44,14 +44,11 @@ impl Branch {
     /// The dearest first, down to where the limits end the walk.
     pub fn hardest(state: &State) -> Vec<Branch> {
         let graph = &state.graph;
-        let open = state
-            .targets
-            .iter()
-            .enumerate()
-            .filter(|(_, target)| !state.is_decided(target));
-        let starts = open.map(|(index, target)| Trail {
-            target: index,
-            node: target.goals_by_cost(graph)[0],
+        let open = (state.targets.with_parts())
+            .filter(|target| !target.has_far_frame() && state.stage(target) == Stage::Open);
+        let starts = open.map(|target| Trail {
+            target,
+            node: (state.pinned_goal(target.id)).unwrap_or_else(|| target.goals_by_cost(graph)[0]),
             steps: Vec::new(),
             to_target: target.position.canonical().1.inverse(),
             is_shown: false,
@@ -67,12 +64,8 @@ impl Branch {
             }
             let is_branch = node.is_winners_turn() && !trail.steps.is_empty();
             if is_branch && !trail.is_shown {
-                let place = Place::of(trail.target, &state.targets[trail.target]);
                 branches.push(Branch {
-                    place: Place {
-                        steps: step_names(&trail.steps),
-                        ..place
-                    },
+                    place: Place::of(state, trail.target, &trail.steps),
                     winner: node.task.winner.to_string(),
                     ants_spent: node.ants,
                     ants_remaining: node.remaining as u64,
@@ -92,8 +85,8 @@ impl Branch {
     }
 }
 
-impl Trail {
-    fn continuations(&self, graph: &Graph, is_shown: bool) -> Vec<Trail> {
+impl<'a> Trail<'a> {
+    fn continuations(&self, graph: &Graph, is_shown: bool) -> Vec<Trail<'a>> {
         let edges = match graph[self.node].is_winners_turn() {
             true => Vec::from_iter(policy::leading_move(graph, self.node)),
             false => graph.wanted(self.node),

@@ -4,7 +4,7 @@ mod branches;
 mod replies;
 mod solved;
 
-use five_game::format_moves;
+use five_game::{Point, format_moves};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -12,14 +12,15 @@ pub use self::branches::Branch;
 use self::replies::Replies;
 pub use self::solved::SolvedPage;
 use crate::names::{line_to, step_names};
-use crate::state::{State, Target};
+use crate::state::State;
 use crate::status::TargetStatus;
+use crate::targets::Target;
 
 const MOST_TARGETS: usize = 24;
 
 #[derive(Serialize, ToSchema)]
 pub struct Progress {
-    /// At most 24: the open ones, and then the proved, the newest first.
+    /// At most 24: the open ones first and the proved last, and of each the newest first.
     targets: Vec<TargetProgress>,
     /// At most 200 points at which the counts had changed, the oldest first.
     history: Vec<Sample>,
@@ -66,30 +67,30 @@ struct LatestJob {
 }
 
 impl Place {
-    fn of(
-        index: usize,
-        Target {
-            position, moves, ..
-        }: &Target,
-    ) -> Place {
+    /// Where `steps` lead from a target or a part.
+    fn of(state: &State, target: &Target, steps: &[Option<Point>]) -> Place {
+        let whole = state.targets.whole(target);
+        let lead_in = (target.part_of.iter()).flat_map(|(_, moves)| moves.iter().copied());
+        let steps: Vec<_> = lead_in.map(Some).chain(steps.iter().copied()).collect();
+        let (position, earlier) = (&whole.position, state.targets.listed());
         Place {
-            target: index,
+            target: earlier.take_while(|other| other.id < whole.id).count(),
             rule: position.game().rule.to_string(),
             board: position.game().board.to_string(),
-            moves: (moves.clone()).or_else(|| Some(format_moves(&line_to(position)?))),
-            steps: Vec::new(),
+            moves: (whole.moves.clone()).or_else(|| Some(format_moves(&line_to(position)?))),
+            steps: step_names(&steps),
         }
     }
 }
 
 impl Progress {
     pub fn of(state: &State) -> Progress {
-        let mut targets: Vec<(usize, &Target)> = state.targets.iter().enumerate().rev().collect();
-        targets.sort_by_key(|(_, target)| state.is_decided(target));
+        let mut targets: Vec<&Target> = state.targets.listed().rev().collect();
+        targets.sort_by_cached_key(|target| state.stage(target) as u8);
         let targets = targets.into_iter().take(MOST_TARGETS);
-        let targets = targets.map(|(index, target)| TargetProgress {
+        let targets = targets.map(|target| TargetProgress {
             status: TargetStatus::of(state, target),
-            place: Place::of(index, target),
+            place: Place::of(state, target, &[]),
             replies: Replies::of(state, target),
         });
         let history = state.history.samples.iter();
@@ -99,14 +100,11 @@ impl Progress {
             proved,
         });
         let jobs = state.leases.latest.iter().filter_map(|job| {
-            let index =
-                (state.targets.iter()).position(|target| target.goals.contains(&job.goal))?;
+            let target =
+                (state.targets.get(job.target)).filter(|target| !target.terms.is_removed)?;
             Some(LatestJob {
-                place: Place {
-                    steps: step_names(&job.steps),
-                    ..Place::of(index, &state.targets[index])
-                },
-                winner: state.graph[job.goal].task.winner.to_string(),
+                place: Place::of(state, target, &job.steps),
+                winner: job.winner.to_string(),
                 worker: state.accounts.name(job.worker)?.to_owned(),
                 budget_seconds: job.budget.as_secs_f64(),
             })

@@ -9,7 +9,8 @@ use crate::Standing;
 use crate::graph::{Edge, Graph};
 use crate::names::cell_names;
 use crate::queries::replies_to_list;
-use crate::state::{State, Target, goal};
+use crate::state::{State, goal};
+use crate::targets::Target;
 
 /// Each legal reply is in one list. On the unbounded board they are those near the stones.
 #[derive(Default, Serialize, ToSchema)]
@@ -24,7 +25,7 @@ pub struct Replies {
 
 impl Replies {
     pub fn of(state: &State, target: &Target) -> Replies {
-        let standing = Standing::of(state, &target.position);
+        let standing = Standing::at(state, &target.position, Some(target));
         let Some(winner) = standing.favourite else {
             return Replies::default();
         };

@@ -193,7 +193,7 @@ impl Steered {
             is_paused: marks.is_some_and(|marks| marks.is_paused),
             is_target: state
                 .targets
-                .iter()
+                .listed()
                 .any(|target| Some(target.goals[0]) == node),
         }
     }

@@ -1,6 +1,5 @@
 //! The choice of a worker's next job, and the end of leases that bring nothing.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use five_game::{Point, Position};
@@ -9,19 +8,21 @@ use five_protocol::{JobId, Task, WorkerId};
 use super::appeals::appeal;
 use super::colony::{Ant, Route};
 use super::leases::{Latest, Leases};
-use super::models::Model;
 use super::neighbours::{self, Hints};
 use super::policy::{self, DOUBT_SHARE, SCOUT_SHARE, Sizing};
 use crate::Error;
 use crate::graph::{self, Edge, Graph};
-use crate::state::{State, Target};
+use crate::state::State;
 use crate::steering::Way;
+use crate::targets::{Stage, Target, TargetId};
 
 /// A lease outlasts its budget by half of it, this, and a few of the worker's round trips.
 const GRACE: Duration = Duration::from_millis(500);
 const GRACE_OVERHEADS: u32 = 8;
 /// A model mostly holds, so its job gets this part of the longest at once.
 const MODEL_BUDGET_DIVISOR: u32 = 2;
+/// So many targets are asked for needed work before any worker gets a lesser move.
+const RIVAL_TARGETS: usize = 8;
 
 /// A leased job whose hinted proofs have yet to be read from the journal.
 pub struct Assignment {
@@ -33,20 +34,9 @@ pub struct Assignment {
 
 impl State {
     pub fn is_finished(&self) -> bool {
-        (self.targets_in_focus().iter()).all(|&index| self.is_decided(&self.targets[index]))
-    }
-
-    fn targets_in_focus(&self) -> Vec<usize> {
-        match &self.focus {
-            Some(focus) => focus.iter().map(|&(index, _)| index).collect(),
-            None => (0..self.targets.len()).collect(),
-        }
-    }
-
-    /// A model is of use only in its own frame, and a mirror image may have been the target first.
-    fn model_for(&self, index: usize) -> Option<Arc<Model>> {
-        let (_, model) = (self.focus.iter().flatten()).find(|(other, _)| *other == index)?;
-        (model.clone()).filter(|model| *model.position() == self.targets[index].position)
+        let mut targets = self.targets.listed();
+        let is_over = |target| matches!(self.stage(target), Stage::Proved | Stage::Spent);
+        targets.all(|target| is_over(target) || !self.targets.is_in_focus(target))
     }
 
     /// Leases the best job that is free. A worker that `is_idle` has waited long, and may as well scout.
@@ -140,19 +130,30 @@ impl State {
         now: Instant,
     ) -> Option<(Route, Vec<Task>, Hints)> {
         let is_second_opinion = is_idle || self.rng.f32() < DOUBT_SHARE;
+        let has_work =
+            |state: &State| (state.targets.listed()).any(|target| state.gets_jobs(target.id));
         if is_second_opinion
-            && !self.is_finished()
-            && let Some((node, task)) = self.doubts.take(&self.graph, worker)
+            && has_work(self)
+            && let Some(doubt) = self.doubts.take(&self.graph, worker)
+            && doubt.target.is_none_or(|id| self.gets_jobs(id))
         {
-            let route = Route::short(node, Vec::new(), sizing);
-            return Some((route, vec![task], Hints::default()));
+            let mut route = Route::short(doubt.node, Vec::new(), sizing);
+            route.target = doubt.target;
+            if let Some(id) = doubt.target {
+                self.targets.charge(id, route.budget, false);
+            }
+            return Some((route, vec![doubt.task], Hints::default()));
         }
-        let (route, tasks, hints, steps) = loop {
-            let (index, mut route) = self.find_route(worker, sizing, is_idle, now)?;
-            let start = &self.targets[index].position;
-            let (mut tasks, mut hints, steps) = tasks_along(&self.graph, start, &route)?;
-            let model = self.model_for(index);
-            if let Some(model) = model.filter(|model| model.winner() == tasks[0].winner) {
+        loop {
+            let (id, mut route, in_turn) = self.find_route(worker, sizing, is_idle, now)?;
+            let target = self.targets.get(id)?;
+            let (mut tasks, mut hints, steps) = tasks_along(&self.graph, &target.position, &route)?;
+            let whole = self.targets.whole(target);
+            let (whole, time_left) = (whole.id, whole.time_left().unwrap_or(Duration::MAX));
+            let lead_in = (target.part_of.iter()).flat_map(|(_, moves)| moves.iter().copied());
+            let all_steps = lead_in.map(Some).chain(steps.iter().copied()).collect();
+            let winner = tasks[0].winner;
+            if let Some(model) = (target.model.clone()).filter(|model| model.winner() == winner) {
                 if model.split(&mut self.graph, route.ends()[0], &steps) {
                     self.settle(now);
                     continue;
@@ -165,70 +166,87 @@ impl State {
                 tasks.truncate(1);
                 route.budget = route.budget.max(sizing.longest / MODEL_BUDGET_DIVISOR);
             }
-            break (route, tasks, hints, steps);
-        };
-        self.leases.note_latest(Latest {
-            goal: route.goal,
-            steps,
-            worker,
-            budget: route.budget,
-        });
-        Some((route, tasks, hints))
+            route.budget = route.budget.min(time_left.max(sizing.shortest));
+            // A part may be gone by the time that its job is reported.
+            route.target = Some(whole);
+            self.targets.charge(whole, route.budget, in_turn);
+            self.leases.note_latest(Latest {
+                target: whole,
+                winner,
+                steps: all_steps,
+                worker,
+                budget: route.budget,
+            });
+            return Some((route, tasks, hints));
+        }
     }
 
-    /// A route, and the index of its target.
+    /// The targets and parts that need jobs, the one whose turn it is first.
+    fn targets_in_turn(&self, worker: WorkerId) -> Vec<TargetId> {
+        let graph = &self.graph;
+        let open = self.targets.with_parts().filter(|target| {
+            !target.has_far_frame()
+                && self.gets_jobs(target.id)
+                && target.goals.iter().all(|&goal| graph[goal].needs_work())
+        });
+        // Of one target's parts, which are all needed, a worker keeps to the one that its tables know.
+        let rank = |target: &Target| {
+            let [black, white] = target.goals.map(|goal| &graph[goal]);
+            let is_new = ![black.visitor, white.visitor].contains(&Some(worker));
+            let ants = black.ants.saturating_add(white.ants);
+            let among_equals = (black.traffic + white.traffic, is_new, ants, target.id);
+            (self.targets.turn(target), among_equals)
+        };
+        let mut ranked: Vec<_> = open.map(rank).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        ranked.into_iter().map(|(_, (.., id))| id).collect()
+    }
+
+    /// A route with its target or part, and whether it was that one's turn.
     fn find_route(
         &mut self,
         worker: WorkerId,
         sizing: Sizing,
         is_idle: bool,
         now: Instant,
-    ) -> Option<(usize, Route)> {
+    ) -> Option<(TargetId, Route, bool)> {
         let has_company = self.leases.has_company(worker, now);
         let ways = self.open_ways(now);
         let mut rng = self.rng.fork();
-        let (graph, targets, mut open) = (&self.graph, &self.targets, self.targets_in_focus());
-        open.retain(|&index| (targets[index].goals.iter()).all(|&goal| graph[goal].needs_work()));
-        // Targets share the workers, and the newest catches up first. Of those in focus, which are
-        // all needed, a worker keeps to the one that its tables know.
-        open.sort_by_key(|&index| {
-            let [black, white] = targets[index].goals.map(|goal| &graph[goal]);
-            (
-                black.traffic + white.traffic,
-                self.focus.is_some() && ![black.visitor, white.visitor].contains(&Some(worker)),
-                black.ants.saturating_add(white.ants),
-            )
-        });
+        let (graph, ids) = (&self.graph, self.targets_in_turn(worker));
+        let open: Vec<&Target> = ids.iter().filter_map(|&id| self.targets.get(id)).collect();
         let is_scout = is_idle || rng.f32() < SCOUT_SHARE;
         let scouted = rng.choice(&open).filter(|_| is_scout);
-        let scouted = scouted.map(|&index| (index, targets[index].goals[rng.usize(..2)]));
+        let scouted = scouted.map(|&target| (target, target.goals[rng.usize(..2)]));
         let mut ant = Ant::new(graph, &mut rng, worker, sizing, has_company);
         let is_trusted = self.settings.trusts_hints;
-        let mut foraged = |index: usize, ant: &mut Ant| {
-            let target = &targets[index];
+        let scouted = scouted.and_then(|(target, goal)| Some((target, ant.scout(goal)?)));
+        let in_turn = scouted.is_none();
+        // Another target's needed work comes before this one's lesser moves.
+        let rivals = if open.len() > 1 { RIVAL_TARGETS } else { 0 };
+        let first_tries = open.iter().take(rivals).map(|&target| (target, false));
+        let mut tries = first_tries.chain(open.iter().map(|&target| (target, true)));
+        let forage = |(target, may_speculate): (_, bool)| {
             self.rivalries.note_favourite(graph, target);
             let is_underdog_due = self.rivalries.is_underdog_due(graph, target, is_trusted);
-            route_in(graph, (target, is_underdog_due), &ways, ant, &self.leases)
+            let route = needed_route((target, is_underdog_due), &ways, &mut ant, &self.leases);
+            let spare = || may_speculate.then(|| spare_route(target, &mut ant, &self.leases))?;
+            Some((target, route.or_else(spare)?))
         };
-        let (index, mut route) = scouted
-            .and_then(|(index, goal)| Some((index, ant.scout(goal)?)))
-            .or_else(|| {
-                (open.iter()).find_map(|&index| Some((index, foraged(index, &mut ant)?)))
-            })?;
+        let (target, mut route) = scouted.or_else(|| tries.find_map(forage))?;
         if !is_trusted && ways.is_empty() {
-            let goals = targets[index].goals;
-            route = appeal(graph, goals, &route, (worker, sizing), &mut rng).unwrap_or(route);
+            let appeal = appeal(graph, target.goals, &route, (worker, sizing), &mut rng);
+            route = appeal.unwrap_or(route);
         }
         if route.is_spare {
             let budget = policy::spare_budget(self.leases.spare());
             route.budget = route.budget.max(budget.min(self.settings.job_budget));
         }
-        Some((index, route))
+        Some((target.id, route, in_turn))
     }
 }
 
-fn route_in(
-    graph: &Graph,
+fn needed_route(
     (target, is_underdog_due): (&Target, bool),
     ways: &[Way],
     ant: &mut Ant,
@@ -240,15 +258,19 @@ fn route_in(
         return Some(route);
     }
     leases.recall_oldest(&ant.obstacles);
-    let [favourite, underdog] = target.goals_by_cost(graph);
+    let [favourite, underdog] = target.goals_by_cost(ant.graph);
     if is_underdog_due && let Some(route) = ant.forage(underdog, &[]) {
         return Some(route);
     }
     ant.obstacles.clear();
-    ant.forage(favourite, &[]).or_else(|| {
-        leases.recall_oldest(&ant.obstacles);
-        ant.speculate(favourite).or_else(|| ant.speculate(underdog))
-    })
+    ant.forage(favourite, &[])
+}
+
+/// For an ant that has just found all needed work taken.
+fn spare_route(target: &Target, ant: &mut Ant, leases: &Leases) -> Option<Route> {
+    leases.recall_oldest(&ant.obstacles);
+    let [favourite, underdog] = target.goals_by_cost(ant.graph);
+    ant.speculate(favourite).or_else(|| ant.speculate(underdog))
 }
 
 /// Plays a route from the target. The same line thus always comes in the same frame, and a worker

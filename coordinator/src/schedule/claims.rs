@@ -73,7 +73,7 @@ impl State {
                     self.set_back(node, offence);
                 }
                 harvest.refuse(reason);
-                self.totals.refused += 1;
+                self.totals.counts.refused += 1;
                 self.punish(worker, offence);
                 self.release(harvest, now)?;
             }
@@ -87,8 +87,11 @@ impl State {
                     author != worker && open.edges.is_empty() && open.estimate >= HOPELESS
                 });
                 self.add_piece(node, approved, Some(worker));
+                if let Some(target) = harvest.target {
+                    self.targets.book_proof(target);
+                }
                 harvest.receipt.accepted += 1;
-                self.totals.accepted += 1;
+                self.totals.counts.accepted += 1;
                 if let Some(sceptic) = sceptic {
                     self.punish(sceptic, Offence::Contradicted);
                 }

@@ -7,6 +7,7 @@ use five_protocol::{JobId, MAX_TASKS, WorkerId};
 
 use super::policy::{self, SCOUT_STOP_CHANCE, Sizing};
 use crate::graph::{Edge, Graph, NodeId};
+use crate::targets::TargetId;
 
 /// The inner nodes that one walk may look at, so that a crowded graph cannot hold a request up.
 const MOST_STEPS: usize = 200;
@@ -18,6 +19,8 @@ const LEAST_DEAD_ENDS: usize = 8;
 /// Where an ant went.
 #[derive(Debug)]
 pub struct Route {
+    /// The ant knows only the goal.
+    pub target: Option<TargetId>,
     pub goal: NodeId,
     pub edges: Vec<Edge>,
     /// Siblings of the last edge that are small enough to go into the same job.
@@ -30,6 +33,7 @@ pub struct Route {
 impl Route {
     pub fn short(goal: NodeId, edges: Vec<Edge>, sizing: Sizing) -> Route {
         Route {
+            target: None,
             goal,
             edges,
             companions: Vec::new(),
@@ -57,7 +61,7 @@ impl Route {
 }
 
 pub struct Ant<'a> {
-    graph: &'a Graph,
+    pub graph: &'a Graph,
     rng: &'a mut fastrand::Rng,
     worker: WorkerId,
     sizing: Sizing,

@@ -7,6 +7,7 @@ use five_protocol::{Finding, MAX_REASONS, ProofBytes, Receipt, Task, WorkerId};
 
 use super::policy::{self, HOPELESS, LEAST_SHARE, UNSEEN_ESTIMATE};
 use crate::graph::{self, Graph, Node, NodeId};
+use crate::targets::TargetId;
 
 /// Findings further than this below their task are dropped.
 const MAX_DEPTH: usize = 64;
@@ -45,6 +46,8 @@ pub struct Claim {
 pub struct Harvest {
     /// That of the state whose nodes it names.
     pub epoch: u64,
+    /// That of the job's lease, if it still had one.
+    pub target: Option<TargetId>,
     pub claims: VecDeque<Claim>,
     pub receipt: Receipt,
     /// The ants that the tasks have had in all.
@@ -85,6 +88,7 @@ impl Harvest {
     pub fn new(epoch: u64) -> Harvest {
         Harvest {
             epoch,
+            target: None,
             claims: VecDeque::new(),
             receipt: Receipt::default(),
             ants: 0,

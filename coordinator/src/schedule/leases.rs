@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant, SystemTime};
 
-use five_game::Point;
+use five_game::{Color, Point};
 use five_protocol::{JobId, WorkerId};
 use tokio::sync::watch;
 
 use super::colony::Route;
 use super::policy::{EVAPORATION, SHORTEST_JOB, UNDISTURBED_SHARE};
 use crate::graph::{Graph, NodeId};
+use crate::targets::TargetId;
 
 /// A job id is at least the time in milliseconds, shifted by this.
 const JOB_BITS: u32 = 20;
@@ -19,8 +20,9 @@ const MOST_LATEST: usize = 12;
 
 /// A job as the pages show it.
 pub struct Latest {
-    pub goal: NodeId,
-    /// From the goal's target, in its frame.
+    pub target: TargetId,
+    pub winner: Color,
+    /// From the target, in its frame.
     pub steps: Vec<Option<Point>>,
     pub worker: WorkerId,
     pub budget: Duration,
@@ -28,6 +30,7 @@ pub struct Latest {
 
 pub struct Lease {
     pub worker: WorkerId,
+    pub target: Option<TargetId>,
     pub ancestors: Vec<NodeId>,
     pub ends: Vec<NodeId>,
     pub budget: Duration,
@@ -43,6 +46,11 @@ pub struct Lease {
 impl Lease {
     pub fn is_recalled(&self) -> bool {
         self.recall_at.borrow().is_some()
+    }
+
+    /// The clock counts the work, since a worker's own count is only a hint.
+    pub fn time_used(&self, now: Instant) -> Duration {
+        (now - self.started).min(self.budget)
     }
 
     fn recall(&self, time: Instant) {
@@ -147,6 +155,7 @@ impl Leases {
             .for_each(|&id| graph[id].traffic += 1);
         let lease = Lease {
             worker,
+            target: route.target,
             ancestors,
             ends,
             budget: route.budget,

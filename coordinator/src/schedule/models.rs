@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use five_game::{Color, Point, Position};
+use five_game::{Color, Point};
 use five_proof::{Certificate, Cursor};
 
 use super::policy::UNSEEN_ESTIMATE;
@@ -40,10 +40,6 @@ impl Model {
             );
         }
         Model { certificate, sizes }
-    }
-
-    pub fn position(&self) -> &Position {
-        self.certificate.position()
     }
 
     pub fn winner(&self) -> Color {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use five_protocol::{Report, WorkerId};
 
 use super::claims::{MOST_VISITS, visits_for};
+use super::doubts::Doubt;
 use super::findings::{Harvest, Terms};
 use super::leases::Lease;
 use super::policy;
@@ -58,6 +59,11 @@ impl State {
             .then(|| self.leases.end(&mut self.graph, job))
             .flatten();
         let mut harvest = Harvest::new(self.epoch);
+        harvest.target = lease.as_ref().and_then(|lease| lease.target);
+        if let Some((lease, target)) = lease.as_ref().zip(harvest.target) {
+            self.targets
+                .book(target, lease.budget, lease.time_used(now));
+        }
         let terms = match is_new {
             true => {
                 self.account_for(worker, &report, scrutiny, lease.as_ref(), now, &mut harvest)?
@@ -83,8 +89,7 @@ impl State {
             false => visits_for(account, harvest.ants),
         };
         if let (Some(lease), Some(terms)) = (lease, terms) {
-            // The clock counts the work, since a worker's own count is only a hint.
-            let time = (now - lease.started).min(lease.budget);
+            let time = lease.time_used(now);
             let spent = ((policy::ants_in(time) as f32 * account.speed) as u64).max(1);
             for &id in &lease.ancestors {
                 self.graph[id].add_ants(spent);
@@ -98,7 +103,7 @@ impl State {
             );
             self.graph.mark_changed(lease.ends[0]);
             let most_nodes = terms.most_new_ants.saturating_mul(NODES_AN_ANT);
-            let total = &mut self.totals.search_nodes;
+            let total = &mut self.totals.counts.search_nodes;
             *total = total.saturating_add(effort.nodes.min(most_nodes));
         }
         for (node, task) in harvest
@@ -106,13 +111,18 @@ impl State {
             .drain(..)
             .filter(|_| !self.settings.trusts_hints)
         {
-            self.doubts.add(node, worker, task);
+            self.doubts.add(Doubt {
+                node,
+                author: worker,
+                task,
+                target: harvest.target,
+            });
         }
         for (author, is_overturned) in harvest.tested.drain(..) {
             self.note_test(author, is_overturned);
         }
         self.backlog += harvest.claims.len();
-        self.totals.refused += harvest.receipt.refused.len() as u64;
+        self.totals.counts.refused += harvest.receipt.refused.len() as u64;
         self.settle(now);
         Ok(harvest)
     }
@@ -127,7 +137,7 @@ impl State {
         now: Instant,
         harvest: &mut Harvest,
     ) -> Result<Option<Terms>, Error> {
-        self.totals.jobs += 1;
+        self.totals.counts.jobs += 1;
         let account = self.accounts.change(worker).ok_or(Error::Stranger)?;
         account.note_report(report.ticket.job);
         account.job.take_if(|job| *job == report.ticket.job);

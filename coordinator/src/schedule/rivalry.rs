@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::graph::{Graph, NodeId};
-use crate::state::Target;
+use crate::targets::Target;
 
 /// The least work for the colour that looks less likely to win, relative to the other's.
 const UNDERDOG_SHARE: f32 = 0.03;

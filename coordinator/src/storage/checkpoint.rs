@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use five_game::Position;
 use five_migrations::schema::{self, CHECKPOINT, Checkpoint};
 use five_migrations::{decode, encode};
 
 use super::frames::Damage;
-use super::{Changes, Journal, Store, Stored};
+use super::{Changes, Journal, Store};
 use crate::far_proofs::FarProofs;
 use crate::graph::Graph;
 use crate::history::History;
 use crate::schedule::Leases;
-use crate::state::{Alternative, State, Target};
+use crate::state::{Alternative, State};
 use crate::steering::Steering;
+use crate::targets::Targets;
+use crate::totals::Totals;
 use crate::trust::Accounts;
 use crate::{Error, Settings};
 
@@ -34,15 +35,7 @@ impl State {
     /// The state at the store's checkpoint. It is not settled.
     pub fn load(store: Store, journal: Arc<Journal>, settings: &Settings) -> Result<State, Error> {
         let checkpoint = last(&store)?;
-        let target = |(_, (position, moves, goals)): (u32, schema::Target)| {
-            Position::from_record(position).map(|position| Target {
-                position,
-                moves,
-                goals,
-            })
-        };
-        let targets = store.all(schema::TARGET)?.into_iter().map(target);
-        let targets: Vec<Target> = targets.collect::<Result<_, _>>()?;
+        let (targets, totals) = (Targets::load(&store)?, Totals::load(&store)?);
         let alternatives = store
             .all::<schema::Alternative>(schema::ALTERNATIVE)?
             .into_iter();
@@ -55,24 +48,24 @@ impl State {
         let history = History::load(&store)?;
         let mut graph = Graph::open(store, settings.graph_cache_mb << 20)?;
         let mut named = targets
-            .iter()
+            .added()
             .flat_map(|target| target.goals)
             .chain(alternatives.iter().map(|other| other.node))
             .chain(checkpoint.stale.iter().copied());
         if let Some(id) = named.find(|&id| id as usize >= graph.len()) {
             return Err(Error::damaged(format!("node {id} is missing")));
         }
+        drop(named);
         checkpoint.stale.iter().for_each(|&id| graph.mark_stale(id));
         let mut state = State {
             settings: settings.clone(),
             journal,
             epoch: fastrand::u64(..),
             graph,
-            saved: (targets.len(), alternatives.len()),
+            saved_alternatives: alternatives.len(),
             targets,
             alternatives,
             far_proofs,
-            focus: None,
             steering,
             history,
             accounts,
@@ -81,7 +74,7 @@ impl State {
             rivalries: Default::default(),
             last_vetting: None,
             backlog: 0,
-            totals: Default::default(),
+            totals,
             rng: fastrand::Rng::with_seed(settings.seed),
         };
         state.mark_ways();
@@ -98,18 +91,12 @@ impl State {
         self.steering.save(&mut changes);
         self.far_proofs.save(&mut changes);
         self.history.save(&mut changes);
-        for (index, target) in (0..).zip(&self.targets).skip(self.saved.0) {
-            let record: schema::Target = (
-                target.position.to_record(),
-                target.moves.clone(),
-                target.goals,
-            );
-            changes.put(schema::TARGET, index, &record);
-        }
-        for (index, other) in (0..).zip(&self.alternatives).skip(self.saved.1) {
+        self.targets.save(&mut changes);
+        self.totals.save(&mut changes);
+        for (index, other) in (0..).zip(&self.alternatives).skip(self.saved_alternatives) {
             changes.put(schema::ALTERNATIVE, index, &(other.node, other.piece));
         }
-        self.saved = (self.targets.len(), self.alternatives.len());
+        self.saved_alternatives = self.alternatives.len();
         let checkpoint = Checkpoint {
             applied,
             recheck_until,

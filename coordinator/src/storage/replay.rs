@@ -67,6 +67,10 @@ impl State {
             Entry::Target { position, moves } => {
                 self.note_target(&Position::from_record(position)?, moves);
             }
+            Entry::Terms { position, terms } => {
+                let (id, _) = self.note_target(&Position::from_record(position)?, None);
+                self.note_terms(id, terms);
+            }
             Entry::Worker {
                 id,
                 token_hash,

@@ -15,6 +15,7 @@ use crate::{Coordinator, Error, locked};
 /// The reports of this long share one write.
 const COMMIT_PERIOD: Duration = Duration::from_millis(20);
 const LEASE_WATCH_PERIOD: Duration = Duration::from_millis(100);
+const MAX_GRAPH_SAMPLES: usize = 200;
 const DISK_WATCH_PERIOD: Duration = Duration::from_secs(1);
 const SCRUB_PERIOD: Duration = Duration::from_secs(24 * 3600);
 const SCRUB_RETRY_PERIOD: Duration = Duration::from_secs(60);
@@ -121,7 +122,9 @@ impl Coordinator {
             tokio::time::sleep(LEASE_WATCH_PERIOD).await;
             let expire = |coordinator: &Coordinator| {
                 coordinator.with_state(|state| {
-                    state.history.note(&state.graph);
+                    let counts = (state.graph.len() as u64, state.graph.proved() as u64);
+                    state.history.note(counts, MAX_GRAPH_SAMPLES);
+                    state.totals.sample(Instant::now());
                     state.expire(Instant::now())
                 })
             };
@@ -216,10 +219,10 @@ impl Coordinator {
         let mut state = self
             .folder
             .load(Some(&self.journal), &self.settings, Repair::IfDamaged)?;
-        state.totals = totals.unwrap_or_default();
+        state.totals = totals.unwrap_or(state.totals);
         let focus = locked(&self.focus);
         if let Some(focus) = &*focus {
-            state.set_focus(focus);
+            focus.apply(&mut state)?;
         }
         *locked(&self.state) = Some(state);
         *locked(&self.upkeep.failure) = None;

@@ -42,7 +42,7 @@ impl Offence {
     }
 }
 
-fn ensure_showable(name: &str) -> Result<(), Error> {
+pub fn ensure_showable(name: &str) -> Result<(), Error> {
     let reverses_text =
         |letter| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if name.len() > MAX_NAME_BYTES {

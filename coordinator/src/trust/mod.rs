@@ -8,7 +8,7 @@ mod token;
 mod vetting;
 
 pub use self::accounts::{Account, Accounts, Repute};
-pub use self::conduct::Offence;
+pub use self::conduct::{Offence, ensure_showable};
 pub use self::seal::Sealer;
 pub use self::spot_check::{Opinion, SpotChecker, nonsense_in};
 pub use self::token::{Token, Tokens, hash_of, random_secret};

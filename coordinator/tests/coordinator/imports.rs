@@ -37,7 +37,7 @@ pub fn unbounded() -> Game {
 }
 
 /// The moves that lead to [`CROSS`] and then `more`, under a map.
-pub fn cross_moves(more: &[(i32, i32)], map: Map) -> Vec<Point> {
+fn cross_moves(more: &[(i32, i32)], map: Map) -> Vec<Point> {
     let stones = [(0, -1), (-1, 0), (1, 0), (0, 1)].into_iter();
     let moves = stones.zip([(-12, -12), (12, -12), (-12, 12), (12, 12)]);
     let moves = moves.flat_map(<[_; 2]>::from).chain(more.iter().copied());

@@ -18,3 +18,4 @@ mod splitter;
 mod steering;
 mod stitching;
 mod study;
+mod targets;

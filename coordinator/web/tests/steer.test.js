@@ -47,6 +47,30 @@ test("the next jobs go below a pinned move, and the pin can be undone", async (t
   );
 });
 
+test("a target is named, paused and removed", async (t) => {
+  const server = await coordinator(t);
+  const page = await visit(t, `${server.url}/steer`);
+  await signIn(page, TOKEN);
+  await page.getByLabel("Position").fill("h8 h9");
+  await press(page, "Apply");
+  await press(page, "Edit target 1");
+  await page.getByLabel("Name").fill("<i>direct</i>");
+  await page.getByLabel("Budget").fill("600");
+  await inspect(page, "steer-target");
+  await press(page, "Save");
+  await see(page, "#targets", "0 CPU s of 10 CPU min");
+  await press(page, "Pause target 1");
+  await see(page, "#targets", "Paused");
+  const progress = await visit(t, server.url);
+  await see(progress, ".target h2", "<i>direct</i>");
+  await see(progress, ".target .state", "Paused");
+
+  page.removeAllListeners("dialog").once("dialog", (dialog) => dialog.accept());
+  await press(page, "Remove target 1");
+  await see(page, "#targets", "None yet");
+  assert.deepEqual((await server.api("status")).targets, []);
+});
+
 test("another site's page can read, but cannot steer even with the token, or use the engine", async (t) => {
   const server = await coordinator(t);
   const site = createServer((_, response) => response.end("elsewhere")).listen(0, "127.0.0.1");

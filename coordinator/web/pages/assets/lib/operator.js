@@ -44,7 +44,8 @@ export async function steer(action, position, move) {
     await operate("targets", { json: position });
     return "The position is a target.";
   }
-  return `In force: ${describe(await operate("orders", { json: { action, position, move } }))}.`;
+  const order = await operate("orders", { json: { action, position, move } });
+  return `In force: ${describe(order)}.${order.idle ? ` It has no effect, since ${order.idle}.` : ""}`;
 }
 
 /** @param {string} id */
@@ -65,7 +66,7 @@ export function orderTable(orders, ifEmpty) {
     const label = `Undo order ${order.id}`;
     return [
       String(order.id),
-      capital(describe(order)),
+      h("span", {}, capital(describe(order)), order.idle && h("div", { class: "bad" }, `No effect: ${order.idle}`)),
       h("span", {}, place, h("span", { class: "muted" }, ` · ${gameName(order)}`)),
       button("undo", order.id, { class: "small", "aria-label": label, disabled: !isSignedIn() }, "Undo"),
     ];

@@ -1,6 +1,7 @@
 // Numbers, games and positions in words.
 
 import { address } from "./api.js";
+import { cellsIn } from "./cells.js";
 import { h, show } from "./dom.js";
 
 const whole = new Intl.NumberFormat("en");
@@ -30,6 +31,22 @@ const boardName = (board) => (board === "unbounded" ? "unbounded" : `${board}×$
 
 /** @param {Api.Game} game */
 export const gameName = ({ rule, board }) => `${capital(rule)}, ${boardName(board)}`;
+
+/** @param {number} seconds */
+export function cpuTime(seconds) {
+  if (seconds < 120) return `${Math.round(seconds)} CPU s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} CPU min` : `${count(Math.round(seconds / 3600))} CPU h`;
+}
+
+/** @type {(target: {name: string, moves: string | null}) => string} */
+export const targetName = ({ name, moves }) =>
+  name || (moves === null ? "A diagram" : cellsIn(moves).join(" ") || "The empty board");
+
+/** @param {Api.Target} target */
+export function stateName({ state, verdict }) {
+  const names = { open: "Open", paused: "Paused", spent: "Budget spent", given_up: "Given up", removed: "Removed" };
+  return state === "proved" ? `✓ ${capital(verdict)} wins` : names[state];
+}
 
 /** @type {(game: Api.Game, moves: string) => string} */
 export const explorerLink = ({ rule, board }, moves) => address("explore", { rule, board, moves });

@@ -2,9 +2,8 @@
 
 import { legend } from "../board/marks.js";
 import { picture } from "../board/picture.js";
-import { cellsIn } from "../lib/cells.js";
 import { h, muted } from "../lib/dom.js";
-import { about, capital, explorerLink, gameName, other } from "../lib/words.js";
+import { capital, cpuTime, explorerLink, gameName, other, stateName, targetName } from "../lib/words.js";
 
 /** The first so many targets get a large board. */
 const LARGE = 2;
@@ -17,14 +16,16 @@ const MEANINGS = {
 const KINDS = /** @type {(keyof typeof MEANINGS)[]} */ (Object.keys(MEANINGS));
 
 /** @type {(target: Api.Target, hasWorkers: boolean) => string} */
-function summary({ verdict, favourite, move, turn, ants_spent }, hasWorkers) {
-  if (!favourite) return "The search has no move left to try for either side.";
-  const [winner, loser] = [capital(favourite), capital(other(favourite))];
-  if (verdict !== "unknown") return `${winner} wins${move ? ` by ${move}` : ""}, whatever ${loser} replies.`;
-  if (ants_spent === 0)
+function summary({ state, failure, near_replies, favourite, move, turn, cpu_seconds, ants_spent }, hasWorkers) {
+  if (!favourite) return failure ? `${capital(failure)}.` : "The search has no move left to try for either side.";
+  const [winner, loser, time] = [capital(favourite), capital(other(favourite)), cpuTime(cpu_seconds)];
+  if (state === "proved") return `${winner} wins${move ? ` by ${move}` : ""}, whatever ${loser} replies.`;
+  if (state !== "open") return `It has had ${time}, and gets no more for now.`;
+  if (ants_spent === 0 && cpu_seconds === 0)
     return hasWorkers ? "The first job has yet to come back." : "It waits for a worker: see “Join in” below.";
-  const replies = move || turn !== favourite ? ` The board shows ${loser}’s replies.` : "";
-  return `Seeking ${winner}’s win${move ? ` by ${move}` : ""}, with ${about(ants_spent)} ants spent so far.${replies}`;
+  const seeking = `Seeking ${winner}’s win${move ? ` by ${move}` : ""}, with ${time} spent so far.`;
+  if (near_replies) return `${seeking} ${near_replies.proved} of ${near_replies.total} near replies are proved.`;
+  return seeking + (move || turn !== favourite ? ` The board shows ${loser}’s replies.` : "");
 }
 
 /** @type {(progress: Api.TargetProgress, isLarge: boolean, hasWorkers: boolean) => HTMLElement} */
@@ -36,18 +37,17 @@ function card({ status, place, replies }, isLarge, hasWorkers) {
   ];
   const marks = KINDS.flatMap((kind) => replies[kind].map((cell) => ({ cell, kind, text: "" })));
   const counts = Object.fromEntries(KINDS.map((kind) => [kind, `${replies[kind].length} ${MEANINGS[kind]}`]));
-  const name = place.moves === null ? "A diagram" : cellsIn(place.moves).join(" ") || "The empty board";
+  const name = targetName({ name: status.name, moves: place.moves });
   const href = place.moves === null ? null : explorerLink(place, place.moves + (status.move ?? ""));
-  const isProved = status.verdict !== "unknown";
-  const state = isProved ? `✓ ${capital(status.verdict)} wins` : "Open";
+  const tone = status.state === "proved" ? "good" : status.state === "open" ? "busy" : "muted";
   return h(
     "article",
     { class: `card target${isLarge ? "" : " compact"}` },
     h(
       "div",
       { class: "row spread" },
-      h("h2", {}, name, h("span", { class: "muted" }, ` · ${gameName(place)}`)),
-      h("span", { class: `state ${isProved ? "good" : "busy"}` }, state),
+      h("h2", {}, h("bdi", {}, name), h("span", { class: "muted" }, ` · ${gameName(place)}`)),
+      h("span", { class: `state ${tone}` }, stateName(status)),
     ),
     muted(summary(status, hasWorkers)),
     h("a", { href }, picture({ board: place.board, stones, marks }, `Explore: ${name}`)),

@@ -2,14 +2,21 @@ import { call, explain, poll } from "../lib/api.js";
 import { byId, field, formById, onAction, onSubmit, say, show } from "../lib/dom.js";
 import { describe, isSignedIn, operate, orderTable, signIn, signOut, steer, undo } from "../lib/operator.js";
 import { listBoards } from "../lib/words.js";
+import { edit, remove, save, setPause, targetTable } from "./targets.js";
 
 const PERIOD_MS = 5000;
-const [signInForm, orderForm, libraryForm] = ["sign-in", "order", "library"].map(formById);
+const [signInForm, orderForm, libraryForm, termsForm] = ["sign-in", "order", "library", "terms"].map(formById);
+
+/** @type {Api.Target[]} */
+let targets = [];
 
 async function refresh() {
   byId("sign-in").hidden = isSignedIn();
   byId("tools").hidden = !isSignedIn();
-  show(byId("orders"), orderTable(await call("steering"), "None: the ants choose by themselves."));
+  const [orders, status] = await Promise.all([call("steering"), call("status")]);
+  targets = status.targets;
+  show(byId("targets"), targetTable(targets));
+  show(byId("orders"), orderTable(orders, "None: the ants choose by themselves."));
 }
 
 /** @param {() => Promise<string>} change Tells what it has done. */
@@ -56,6 +63,13 @@ onSubmit(signInForm, () => report(enter));
 onSubmit(orderForm, () => report(giveOrder));
 onSubmit(libraryForm, () => report(loadLibrary));
 onAction(byId("orders"), { undo: (id) => report(() => undo(id)) });
+onSubmit(termsForm, () => report(() => save(termsForm)));
+onAction(byId("targets"), {
+  pause: (id) => report(() => setPause(id, true)),
+  resume: (id) => report(() => setPause(id, false)),
+  edit: (id) => targets.filter((target) => String(target.id) === id).forEach((target) => edit(termsForm, target)),
+  remove: (id) => confirm(`Remove target ${id}? What was proved stays.`) && report(() => remove(id)),
+});
 byId("sign-out").addEventListener("click", () => report(leave));
 orderForm.addEventListener("change", () => (byId("move-field").hidden = !needsMove()));
 poll(PERIOD_MS, refresh);

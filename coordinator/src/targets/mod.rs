@@ -1,0 +1,234 @@
+//! The positions that the operator wants decided, and how they share the workers' time.
+
+pub mod far_frame;
+mod life;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use five_game::{Point, Position};
+use five_migrations::schema::{self, LEDGER, TARGET, Terms};
+
+pub use self::life::{Change, Stage};
+use crate::Error;
+use crate::graph::{Graph, NodeId};
+use crate::history::History;
+use crate::schedule::Model;
+use crate::storage::{Changes, Store, Stored};
+
+/// From 1, in the order in which targets were added.
+pub type TargetId = u32;
+
+const FIRST_PART: TargetId = 1 << 31;
+const MAX_SAMPLES: usize = 48;
+/// A target that has had no work for long, or is new, catches up by at most so many CPU seconds.
+const MAX_ARREARS: f64 = 60.0;
+
+pub struct Target {
+    pub id: TargetId,
+    /// In the operator's frame, which all jobs below it use too.
+    pub position: Position,
+    /// The move list that the operator gave, if any.
+    pub moves: Option<String>,
+    /// The nodes that seek a win for Black and for White.
+    pub goals: [NodeId; 2],
+    pub terms: Terms,
+    /// That of the jobs that were reported, by the coordinator's clock.
+    pub cpu_time: Duration,
+    pub proofs: u64,
+    /// Of its CPU seconds and its proofs.
+    pub history: History,
+
+    // The store keeps none of what follows.
+    /// A certificate for the position that its jobs follow as far as it holds.
+    pub model: Option<Arc<Model>>,
+    /// For one reply of a far frame: the whole target, whose terms count, and the moves from there.
+    pub part_of: Option<(TargetId, Vec<Point>)>,
+    pub frame: far_frame::Progress,
+    /// Its CPU seconds over its share, with its running jobs' budgets. The least comes next.
+    turn: f64,
+}
+
+pub struct Targets {
+    /// With the removed ones, which get their ids and their past back if they are added again.
+    all: BTreeMap<TargetId, Target>,
+    unsaved: BTreeSet<TargetId>,
+    next_part: TargetId,
+    /// The turn at which the latest job began.
+    clock: f64,
+    /// The only target to work on, if there is such.
+    pub focus: Option<TargetId>,
+}
+
+impl Target {
+    fn new(id: TargetId, position: Position, moves: Option<String>, goals: [NodeId; 2]) -> Target {
+        Target {
+            id,
+            position,
+            moves,
+            goals,
+            terms: Terms::default(),
+            cpu_time: Duration::ZERO,
+            proofs: 0,
+            history: History::default(),
+            model: None,
+            part_of: None,
+            frame: far_frame::Progress::default(),
+            turn: 0.0,
+        }
+    }
+
+    /// The goal that looks cheaper to prove, and the other.
+    pub fn goals_by_cost(&self, graph: &Graph) -> [NodeId; 2] {
+        let mut goals = self.goals;
+        goals.sort_by(|&a, &b| graph[a].remaining.total_cmp(&graph[b].remaining));
+        goals
+    }
+
+    /// Whether it is proved reply by reply, and gets no jobs of its own.
+    pub fn has_far_frame(&self) -> bool {
+        self.terms.by_far_frame || far_frame::is_needed(&self.position)
+    }
+
+    /// `None` if it has no budget.
+    pub fn time_left(&self) -> Option<Duration> {
+        let budget = Duration::from_millis(self.terms.budget_millis?);
+        Some(budget.saturating_sub(self.cpu_time))
+    }
+}
+
+impl Targets {
+    pub fn load(store: &Store) -> Result<Targets, Error> {
+        let mut all = BTreeMap::new();
+        for (index, (position, moves, goals)) in store.all::<schema::Target>(TARGET)? {
+            let position = Position::from_record(position)?;
+            all.insert(index + 1, Target::new(index + 1, position, moves, goals));
+        }
+        for (index, ledger) in store.all::<schema::Ledger>(LEDGER)? {
+            let target = all.get_mut(&(index + 1));
+            let target = target.ok_or_else(|| Error::damaged("a target is missing"))?;
+            target.cpu_time = Duration::from_millis(ledger.cpu_millis);
+            (target.terms, target.proofs) = (ledger.terms, ledger.proofs);
+            target.history.samples = ledger.history;
+        }
+        Ok(Targets {
+            all,
+            unsaved: BTreeSet::new(),
+            next_part: FIRST_PART,
+            clock: 0.0,
+            focus: None,
+        })
+    }
+
+    pub fn save(&mut self, changes: &mut Changes) {
+        for id in std::mem::take(&mut self.unsaved) {
+            let target = &self.all[&id];
+            let record = (target.position.to_record(), &target.moves, target.goals);
+            let ledger = schema::Ledger {
+                terms: target.terms.clone(),
+                cpu_millis: target.cpu_time.as_millis() as u64,
+                proofs: target.proofs,
+                history: target.history.samples.clone(),
+            };
+            changes.put(TARGET, id - 1, &record);
+            changes.put(LEDGER, id - 1, &ledger);
+        }
+    }
+
+    /// Those that the operator has ever added, the oldest first.
+    pub fn added(&self) -> impl DoubleEndedIterator<Item = &Target> {
+        self.all.range(..FIRST_PART).map(|(_, target)| target)
+    }
+
+    /// Those of them that he has not removed.
+    pub fn listed(&self) -> impl DoubleEndedIterator<Item = &Target> {
+        self.added().filter(|target| !target.terms.is_removed)
+    }
+
+    /// The listed ones, and their parts.
+    pub fn with_parts(&self) -> impl Iterator<Item = &Target> {
+        (self.all.values()).filter(|target| !self.whole(target).terms.is_removed)
+    }
+
+    pub fn get(&self, id: TargetId) -> Option<&Target> {
+        self.all.get(&id)
+    }
+
+    /// For what is not stored.
+    pub fn get_mut(&mut self, id: TargetId) -> Option<&mut Target> {
+        self.all.get_mut(&id)
+    }
+
+    /// The added target that has this node among its goals.
+    pub fn with_goal(&self, goal: NodeId) -> Option<&Target> {
+        self.added().find(|target| target.goals.contains(&goal))
+    }
+
+    /// The target itself, or the one that it is a part of.
+    pub fn whole<'a>(&'a self, target: &'a Target) -> &'a Target {
+        (target.part_of.as_ref()).map_or(target, |(whole, _)| &self.all[whole])
+    }
+
+    pub fn is_in_focus(&self, target: &Target) -> bool {
+        self.focus.is_none_or(|id| id == self.whole(target).id)
+    }
+
+    /// Lower for a target that is due sooner (start-time fair queueing; Goyal and others, 1996).
+    pub fn turn(&self, target: &Target) -> f64 {
+        self.whole(target).turn.max(self.clock - MAX_ARREARS)
+    }
+
+    /// For a job that has been leased. One that was not `in_turn` keeps no other target waiting.
+    pub fn charge(&mut self, id: TargetId, budget: Duration, in_turn: bool) {
+        let Some(turn) = self.get(id).map(|target| self.turn(target)) else {
+            return;
+        };
+        if in_turn {
+            self.clock = self.clock.max(turn);
+        }
+        if let Some(whole) = self.whole_mut(id) {
+            whole.turn = turn + budget.as_secs_f64() / f64::from(whole.terms.share);
+        }
+    }
+
+    /// For a job that was reported after it had `used` so much of its budget.
+    pub fn book(&mut self, id: TargetId, budget: Duration, used: Duration) {
+        self.change_ledger(id, |whole| {
+            whole.turn -= (budget - used).as_secs_f64() / f64::from(whole.terms.share);
+            whole.cpu_time += used;
+        });
+    }
+
+    pub fn book_proof(&mut self, id: TargetId) {
+        self.change_ledger(id, |whole| whole.proofs += 1);
+    }
+
+    fn change_ledger(&mut self, id: TargetId, change: impl FnOnce(&mut Target)) {
+        if let Some(whole) = self.whole_mut(id) {
+            change(whole);
+            (whole.history).note((whole.cpu_time.as_secs(), whole.proofs), MAX_SAMPLES);
+            let id = whole.id;
+            self.unsaved.insert(id);
+        }
+    }
+
+    fn whole_mut(&mut self, id: TargetId) -> Option<&mut Target> {
+        let whole = self.whole(self.get(id)?).id;
+        self.get_mut(whole)
+    }
+
+    fn add(&mut self, position: Position, moves: Option<String>, goals: [NodeId; 2]) -> TargetId {
+        let id = self.added().next_back().map_or(1, |last| last.id + 1);
+        self.all.insert(id, Target::new(id, position, moves, goals));
+        self.unsaved.insert(id);
+        id
+    }
+
+    /// Parts are not stored: the search for a far frame makes them anew, and finds their work in the graph.
+    fn add_part(&mut self, position: Position, goals: [NodeId; 2]) -> &mut Target {
+        let id = self.next_part;
+        self.next_part += 1;
+        (self.all.entry(id)).or_insert(Target::new(id, position, None, goals))
+    }
+}
