@@ -144,6 +144,7 @@ impl<const W: usize> SearchThread<W> {
     }
 
     fn next_attack(&mut self, store: &Store, node: &mut Node<W>) -> Next<W> {
+        node.is_in_use = true;
         if node.proved {
             return Next::Home(node.status());
         }

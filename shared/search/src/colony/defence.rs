@@ -171,6 +171,7 @@ impl<const W: usize> SearchThread<W> {
         store: &Store,
         node: &mut Node<W>,
     ) -> Result<(Edge, Hints), Status<W>> {
+        node.is_in_use = true;
         if node.proved || node.cost == GIVEN_UP {
             return Err(node.status());
         }

@@ -82,6 +82,8 @@ pub struct Node<const W: usize> {
     pub proved: bool,
     /// There is one move only, and no evaluator's guess.
     pub forced: bool,
+    /// Whether an ant has come since the store's last collection.
+    pub is_in_use: bool,
     pub edge_count: u8,
     pub ants: u32,
     /// The ants that it had at its last threat search.
@@ -123,6 +125,7 @@ impl<const W: usize> Node<W> {
             guess,
             cost: guess,
             ants: 1,
+            is_in_use: true,
             hints,
             ..Node::zeroed()
         }

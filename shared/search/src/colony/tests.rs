@@ -8,7 +8,7 @@ use super::{Edge, GIVEN_UP, Hints, Node, SearchThread, Status, Tree};
 use crate::board::bits::Cell;
 use crate::board::{Board, Fives, Side};
 use crate::options::{By, Options, Part};
-use crate::strategies::store::Plan;
+use crate::strategies::store::{Answer, Plan};
 use crate::tactics::scope::Scope;
 use crate::testing::{SIDES, check_plan, middle_game};
 
@@ -144,6 +144,26 @@ fn a_proof_serves_its_shifted_mirror_image_with_a_stray_stone_even_after_a_colle
         }
     }
     assert!(served >= 2, "{served}");
+}
+
+#[test]
+fn a_crowded_store_gives_up_a_large_node_only_once_ants_have_left_it() {
+    let mut tree = Tree::<4>::new(1 << 20, 1 << 16);
+    let fill = |tree: &Tree<4>, key: u64, load: f32| {
+        let mut node = node_with(&[5.0], 10_000);
+        while tree.store.load() < load {
+            let answer = Answer::new(Cell(key as u16), Plan::NONE);
+            node.defence.answered = tree.store.chain(node.defence.answered, answer).unwrap();
+        }
+        tree.table.insert(key, &node);
+    };
+    let kept = |tree: &Tree<4>| [1, 2].map(|key| tree.table.with(key, |_| ()).is_some());
+    fill(&tree, 1, 0.8);
+    assert!(tree.collect());
+    assert_eq!(kept(&tree), [true, false]);
+    fill(&tree, 2, 0.95);
+    assert!(tree.collect());
+    assert_eq!(kept(&tree), [false, true]);
 }
 
 #[test]

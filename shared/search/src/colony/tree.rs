@@ -8,9 +8,10 @@ use super::table::{Entry, Table};
 use super::twins::Twins;
 use crate::strategies::store::Store;
 
-/// A collection has to leave at least a quarter of the store free, or the next would follow at once.
-const MAX_LOAD_AFTER_COLLECTION: f32 = 0.75;
-/// The nodes with more ants are never given up to make room: findings are read from them.
+/// A collection aims at the first. Beyond the second the next would follow at once.
+const LOAD_AFTER_COLLECTION: f32 = 0.75;
+const MAX_LOAD_AFTER_COLLECTION: f32 = 0.85;
+/// The nodes with more ants are given up only once ants have ceased to come: findings are read from them.
 pub const ANTS_TO_BE_KEPT: u32 = 2000;
 /// Twins get one part in so many of the tables' memory.
 const TWINS_DIVISOR: usize = 16;
@@ -35,7 +36,7 @@ impl<const W: usize> Tree<W> {
     }
 
     /// Frees the store's garbage, giving up the nodes that are cheapest to find again until there
-    /// is room. Returns `false` if what the largest nodes have proved fills the store by itself.
+    /// is room. Returns `false` if what the largest nodes in use have proved fills the store by itself.
     pub fn collect(&mut self) -> bool {
         // A proved node has told its parent, and serves only transpositions.
         let limits = [
@@ -45,14 +46,23 @@ impl<const W: usize> Tree<W> {
             (256, u32::MAX),
             (ANTS_TO_BE_KEPT - 1, u32::MAX),
         ];
-        limits.into_iter().any(|(open, proved)| {
+        let is_roomy = limits.into_iter().any(|(open, proved)| {
             self.twins.retain(|twins| twins.worth() > proved);
             self.keep_only(|node| match node.proved {
                 true => node.ants > proved,
                 false => node.ants >= open,
             });
-            self.store.load() < MAX_LOAD_AFTER_COLLECTION
-        })
+            self.store.load() < LOAD_AFTER_COLLECTION
+        });
+        if !is_roomy {
+            // Attacks that were left for better ones hold proofs that nothing needs.
+            self.keep_only(|node| node.is_in_use);
+        }
+        self.table.retain(|node| {
+            node.is_in_use = false;
+            true
+        });
+        self.store.load() < MAX_LOAD_AFTER_COLLECTION
     }
 
     pub fn clear(&mut self) {

@@ -28,6 +28,9 @@ use crate::task::{Finding, Task, Unsolved};
 const THREAD_BYTES: usize = 1 << 20;
 /// For each word of a bitboard: some thousands of positions.
 const MAX_PROVER_BYTES: usize = 384 << 10;
+/// Up to this the store gets most of the memory: a small table costs a little time, and a small
+/// store the whole proof.
+const AMPLE_STORE_BYTES: usize = 512 << 20;
 const MAX_HINT_PROOFS: usize = 8;
 
 pub struct Pool<const W: usize> {
@@ -66,7 +69,8 @@ impl<const W: usize> Pool<W> {
         };
         let refutation_bytes = bytes / 16;
         let shared = bytes - refutation_bytes - (memory_each + THREAD_BYTES) * count;
-        let tree = || Tree::new(shared / 2, shared / 2);
+        let store_bytes = AMPLE_STORE_BYTES.clamp(shared / 2, shared / 4 * 3);
+        let tree = || Tree::new(shared - store_bytes, store_bytes);
         let (threads, tree) = threads::make(&runner, thread, tree);
         Pool {
             tree,

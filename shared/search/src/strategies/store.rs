@@ -66,9 +66,12 @@ impl Answer {
     }
 }
 
-/// Small enough to stay in the cache. Writing a certificate merges the copies that this lets in.
+/// Small enough to stay in the cache. A collection merges the copies that this lets in.
 const MAX_INDEX_SLOTS: usize = 1 << 18;
 const LOAD_TO_COLLECT_AT: f32 = 0.9;
+/// For finding the copies, so many words get one slot, and a record may take any of so many.
+const WORDS_PER_MERGE_SLOT: usize = 6;
+const MERGE_WAYS: usize = 4;
 
 /// Each record is a word for its length and size, then its answers, which point to earlier records.
 pub struct Store {
@@ -78,11 +81,24 @@ pub struct Store {
     index: Box<[AtomicU32]>,
 }
 
+fn place_among(places: usize, list: impl Iterator<Item = Answer>) -> usize {
+    let hash = list.fold(0, |hash, answer| mix(hash ^ answer.0));
+    (((hash >> 32) * places as u64) >> 32) as usize
+}
+
+fn set(bits: &mut [u64], at: usize) {
+    bits[at / 64] |= 1 << (at % 64);
+}
+
+fn is_set(bits: &[u64], at: usize) -> bool {
+    bits[at / 64] >> (at % 64) & 1 != 0
+}
+
 impl Store {
     pub fn new(bytes: usize) -> Store {
         let slots = (bytes / 64).min(MAX_INDEX_SLOTS);
-        // Collecting garbage needs a twentieth of a word more for each word.
-        let words = ((bytes - slots * 4) / 8 * 20 / 21).min(u32::MAX as usize);
+        // Collecting garbage needs a seventh of a word more for each word.
+        let words = ((bytes - slots * 4) / 8 * 7 / 8).min(u32::MAX as usize);
         let index: Box<[AtomicU32]> = bytemuck::zeroed_slice_box(slots);
         // A fresh page that is read before it is written faults twice, and stalls all threads.
         index
@@ -141,8 +157,7 @@ impl Store {
     }
 
     fn slot(&self, list: impl Iterator<Item = Answer>) -> &AtomicU32 {
-        let hash = list.fold(0, |hash, answer| mix(hash ^ answer.0));
-        &self.index[(((hash >> 32) * self.index.len() as u64) >> 32) as usize]
+        &self.index[place_among(self.index.len(), list)]
     }
 
     /// Sorts and keeps a list. `None` means that the store is full.
@@ -187,23 +202,63 @@ impl Store {
         })
     }
 
-    /// Frees all that no root leads to. `roots` shows its argument each root, and is called twice:
+    /// Marks the words of the records at `starts` as `live`, except for those that equal an earlier
+    /// one. Their headers then name that.
+    fn merge_copies(&self, starts: &[u64], live: &mut [u64]) {
+        let mut known = vec![
+            [Answers::NONE; MERGE_WAYS];
+            1 + self.words.len() / WORDS_PER_MERGE_SLOT / MERGE_WAYS
+        ];
+        set(live, 0);
+        for at in (1..self.words.len()).filter(|&at| is_set(starts, at)) {
+            let record = Answers(at as u32);
+            let length = self.read(record).count();
+            for word in &self.words[at + 1..][..length] {
+                let old = word.load(Relaxed);
+                let then = self.original(Answers(old as u32), live);
+                word.store(old >> 32 << 32 | then.id(), Relaxed);
+            }
+            let place = place_among(known.len(), self.read(record));
+            let earlier = &mut known[place];
+            match earlier
+                .iter()
+                .find(|&&other| self.read(other).eq(self.read(record)))
+            {
+                Some(original) => self.words[at].store(original.id(), Relaxed),
+                None => {
+                    earlier.rotate_right(1);
+                    earlier[0] = record;
+                    (at..=at + length).for_each(|word| set(live, word));
+                }
+            }
+        }
+    }
+
+    /// For a record that [`Store::merge_copies`] has passed.
+    fn original(&self, record: Answers, live: &[u64]) -> Answers {
+        match is_set(live, record.0 as usize) {
+            true => record,
+            false => Answers(self.header(record) as u32),
+        }
+    }
+
+    /// Frees all that no root leads to, and nearly all copies. `roots` shows its argument each root, and is called twice:
     /// to find them, and to give them their new places.
     pub fn collect(&mut self, mut roots: impl FnMut(&mut dyn FnMut(&mut Answers))) {
         let blocks = self.words.len().div_ceil(64);
         let (mut starts, mut live) = (vec![0u64; blocks], vec![0u64; blocks]);
-        let set = |bits: &mut [u64], at: usize| bits[at / 64] |= 1 << (at % 64);
-        let is_set = |bits: &[u64], at: usize| bits[at / 64] >> (at % 64) & 1 != 0;
         set(&mut starts, 0);
         roots(&mut |root| set(&mut starts, root.0 as usize));
         for at in (0..self.words.len()).rev() {
             if is_set(&starts, at) {
-                set(&mut live, at);
-                for (offset, answer) in self.read(Answers(at as u32)).enumerate() {
-                    set(&mut live, at + 1 + offset);
+                for answer in self.read(Answers(at as u32)) {
                     set(&mut starts, answer.plan().then.0 as usize);
                 }
             }
+        }
+        self.merge_copies(&starts, &mut live);
+        for (starts, live) in starts.iter_mut().zip(&live) {
+            *starts &= live;
         }
 
         let mut total = 0;
@@ -218,7 +273,7 @@ impl Store {
             let block = at as usize / 64;
             before[block] + (live[block] & ((1 << (at % 64)) - 1)).count_ones()
         };
-        roots(&mut |root| root.0 = moved(root.0));
+        roots(&mut |root| root.0 = moved(self.original(*root, &live).0));
         for at in (0..self.words.len()).filter(|&at| is_set(&live, at)) {
             let mut word = *self.words[at].get_mut();
             if !is_set(&starts, at) {

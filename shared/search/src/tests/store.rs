@@ -103,6 +103,27 @@ fn collecting_keeps_all_that_the_roots_lead_to() {
 }
 
 #[test]
+fn collecting_merges_the_copies_that_the_index_has_let_in() {
+    const LENGTH: u16 = 500;
+    let mut store = Store::new(1 << 20);
+    // Chains never ask the index.
+    let chain = |store: &Store| {
+        (0..LENGTH).fold(Answers::NONE, |earlier, at| {
+            store.chain(earlier, answer(at, Answers::NONE)).unwrap()
+        })
+    };
+    let mut roots = [(); 3].map(|()| chain(&store));
+    let (before, load) = (Vec::from_iter(store.unchain(roots[2])), store.load());
+    store.collect(|visit| roots.iter_mut().for_each(visit));
+    assert!(store.load() < load * 0.34, "{} of {load}", store.load());
+    assert!(
+        roots
+            .iter()
+            .all(|&root| store.unchain(root).eq(before.iter().copied()))
+    );
+}
+
+#[test]
 fn threads_read_back_what_they_keep() {
     let store = Store::new(1 << 20);
     thread::scope(|scope| {
