@@ -21,7 +21,8 @@ const MOST_SAVED_TIME: Duration = Duration::from_secs(3);
 const THOROUGH_ANTS: u32 = 4000;
 /// A list of the winner's moves has to rate one of our best few at least this well, beside its own best.
 const BEST_FEW: usize = 3;
-const LEAST_RELATIVE_PRIOR: f32 = 0.05;
+/// A neighbour's move can push all others down, but no search lists one at less than a hundredth.
+const LEAST_RELATIVE_PRIOR: f32 = 0.009;
 /// A position with no pass above is not hopeless while the winner has this many moves to try.
 const MANY_MOVES: usize = 12;
 /// In ants still needed.

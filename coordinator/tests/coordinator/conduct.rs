@@ -1,6 +1,7 @@
 //! Tokens, and what becomes of workers that lie.
 
 use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use five_coordinator::lab::Lab;
@@ -150,6 +151,35 @@ fn wrong_proofs_get_a_worker_throttled_then_barred_until_it_is_pardoned() {
         "no worker",
     );
     assert_problem(operate(Method::PUT, "/api/v1/workers/x/bar"), 400, "x");
+}
+
+#[test]
+fn a_search_that_follows_a_model_is_not_taken_for_a_liar() {
+    let (_folder, server) = start(OPENING);
+    let black = task(OPENING, Color::Black);
+    let search = |play: Option<Point>| {
+        let nodes = vec![five_proof::Node {
+            play,
+            ..Default::default()
+        }];
+        let mut task = five_search::Task::new(black.position.clone(), Color::Black);
+        task.model = five_proof::Certificate::new(black.position.clone(), Color::Black, nodes).ok();
+        let (limits, stop) = (Duration::from_millis(1), Default::default());
+        (task.time, task.stride) = (Some(limits), Some(2));
+        let mut watch = |_: &five_search::Progress| AtomicBool::store(&stop, true, Relaxed);
+        match crate::splitter::solver().search(&task, &stop, &mut watch) {
+            Ok(five_search::Outcome::Open(findings)) => findings,
+            _ => panic!("two ants prove no opening"),
+        }
+    };
+    let mut plain = search(None);
+    plain.sort_by(|a, b| b.prior.total_cmp(&a.prior));
+    let findings = search(plain[5].step).into_iter().map(|found| Finding {
+        prior: found.prior,
+        ..finding(found.parent, found.step, found.remaining)
+    });
+    let receipt = server.report(&black, findings.collect());
+    assert_eq!(receipt.refused, [""; 0]);
 }
 
 #[test]
