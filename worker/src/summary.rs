@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use five_protocol::{Effort, Receipt};
+use five_game::{Color, Game};
+use five_protocol::{Effort, Receipt, Task};
 use tracing::info;
 
 const PERIOD: Duration = Duration::from_secs(60);
@@ -17,6 +18,8 @@ struct Totals {
     jobs: u64,
     moves: u64,
     proofs: u64,
+    /// The win that the latest job sought.
+    latest: Option<(Color, Game)>,
 }
 
 impl Summary {
@@ -24,8 +27,9 @@ impl Summary {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn count_job(&self, effort: Effort) {
+    pub fn count_job(&self, effort: Effort, task: Option<&Task>) {
         let mut totals = self.totals();
+        totals.latest = task.map(|task| (task.winner, task.position.game()));
         totals.jobs += 1;
         totals.moves += effort.nodes;
     }
@@ -41,8 +45,8 @@ impl Summary {
         loop {
             tokio::time::sleep(PERIOD).await;
             let totals = *self.totals();
-            if totals != told {
-                info!("so far: {totals}");
+            if let Some((winner, Game { rule, board })) = totals.latest.filter(|_| totals != told) {
+                info!("so far: {totals}; now seeking {winner}'s win under {rule}, board {board}");
             }
             told = totals;
         }

@@ -28,6 +28,8 @@ const SEARCH_PATIENCE: Duration = Duration::from_millis(2500);
 const FAREWELL: Duration = Duration::from_secs(4);
 /// Whatever pause the coordinator asks for.
 const LONGEST_LEASE_PAUSE: Duration = Duration::from_secs(300);
+/// A shorter wait for a job is usual, and not worth a line in the log.
+const LONG_WAIT: Duration = Duration::from_secs(10);
 const LONGEST_BEAT_PAUSE: Duration = Duration::from_secs(60);
 /// Between requests that are answered at once, again and again, with no pause asked for.
 const POLL_SPACING: Duration = Duration::from_secs(1);
@@ -94,6 +96,7 @@ fn announce(server: &Server, state: Option<&State>) {
         ),
         None => info!("working for {server}"),
     }
+    info!("its page shows what is being proved, and your credit");
     if !server.is_encrypted() && !server.is_loopback() {
         warn!("plain http lets others on the way read this worker's token: use https if you can");
     }
@@ -136,6 +139,7 @@ impl Worker<'_> {
         let most_bytes = self.settings.allowance.job_frame();
         let (mut pace, mut was_finished) = (Pace::new(FREE_POLLS, POLL_SPACING), false);
         self.outbox.has_room().await;
+        let mut waiting_since = Some(Instant::now());
         loop {
             let reply = self.client.call(LEASE_PATH, &request, most_bytes).await?;
             let (asked, is_finished) = match reply {
@@ -147,6 +151,12 @@ impl Worker<'_> {
                 info!("the coordinator has nothing left to prove for now");
             }
             was_finished = is_finished;
+            let has_waited_long = |since: &mut Instant| since.elapsed() >= LONG_WAIT;
+            if !is_finished && waiting_since.take_if(has_waited_long).is_some() {
+                info!(
+                    "waiting for a job: the coordinator's targets are paused or given up, or other workers have all their work"
+                );
+            }
             let asked = LONGEST_LEASE_PAUSE.min(Duration::from_millis(asked.into()));
             tokio::select! {
                 biased;
@@ -184,7 +194,7 @@ impl Worker<'_> {
             proofs_in(&report),
             effort.millis
         );
-        self.summary.count_job(effort);
+        self.summary.count_job(effort, report.ticket.tasks.first());
         self.outbox.send(report);
     }
 

@@ -31,6 +31,15 @@ fn a_report_echoes_the_ticket_and_holds_right_proofs() {
 }
 
 #[test]
+fn a_worker_that_waits_long_says_why() {
+    let (mock, _home, mut worker) = registered(&[]);
+    for pause_millis in [10_000, 0] {
+        (mock.take(LEASE_PATH)).answer::<LeaseRequest>(&LeaseReply::Wait { pause_millis });
+    }
+    worker.logs("waiting for a job: ");
+}
+
+#[test]
 fn failed_heartbeats_leave_the_job_running_until_it_is_recalled() {
     let (mock, _home, _worker) = registered(&[]);
     mock.lease(1, &HARD);
