@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use five_game::{Color, Point};
-use five_proof::{Certificate, CheckOptions, Zone, check};
-use five_protocol::Task;
+use five_proof::{Demand, Zone};
 
 use super::{Edge, Graph, Node, NodeId, Proof, Source};
 use crate::schedule::policy::{self, HOPELESS, UNSEEN_ESTIMATE};
@@ -17,15 +16,6 @@ enum Plan {
     AwaitPass,
     /// In no way that is known.
     Stuck,
-}
-
-/// What the proof of the loser's node needs.
-struct Demand {
-    /// The zone of what beats the other replies: the pass's proof, or the five that the winner
-    /// threatens. `None` if there are no other replies.
-    cover: Option<Zone>,
-    /// The replies that need proofs of their own.
-    cells: Vec<Point>,
 }
 
 impl Graph {
@@ -63,12 +53,7 @@ impl Graph {
             let (&play, below) = replies.first_key_value().filter(|_| edges.len() == 1)?;
             (below.with_winner_move(position, play), Some(play))
         } else {
-            let Demand { cover, cells } = demand(node, pass)?;
-            if !cells.iter().all(|cell| replies.contains_key(cell)) {
-                return None;
-            }
-            let covered = |cover| Zone::of_loser_node(position, &cover, replies.values());
-            (cover.map_or_else(Zone::everywhere, covered), None)
+            (Demand::of(position, pass)?.met_by(&replies)?, None)
         };
         Some(Proof {
             source: Source::Children(edges),
@@ -131,7 +116,10 @@ impl Graph {
     /// Decides which of the loser's replies need proofs of their own.
     fn plan(&mut self, id: NodeId) -> Plan {
         let answer = |node: &Node, pass: Option<Edge>, zone: Option<Zone>| {
-            demand(node, zone).map_or(Plan::Stuck, |demand| Plan::Answer(pass, demand.cells))
+            let demand = Demand::of(node.position(), zone);
+            demand.map_or(Plan::Stuck, |demand| {
+                Plan::Answer(pass, demand.replies().to_vec())
+            })
         };
         let position = self[id].position();
         let has_five = |color| !position.five_points(color).is_empty();
@@ -143,10 +131,12 @@ impl Graph {
             return answer(&self[id], pass, Some(zone));
         }
         let is_pass_hopeful = pass.is_some_and(|pass| !self[pass.child].is_hopeless());
-        if !is_pass_hopeful || (self[id].may_list_every_reply() && self.has_outgrown_pass(id)) {
+        if self[id].may_list_every_reply() && (!is_pass_hopeful || self.has_outgrown_pass(id)) {
             answer(&self[id], None, None)
-        } else {
+        } else if is_pass_hopeful {
             Plan::AwaitPass
+        } else {
+            Plan::Stuck
         }
     }
 
@@ -192,45 +182,4 @@ impl Graph {
         replies.iter().all(|edge| self.is_proved(edge.child))
             && (is_complete || passes.iter().any(drags_on))
     }
-}
-
-/// `pass` is the zone of the proved pass. `None` if no set of replies will do.
-fn demand(node: &Node, pass: Option<Zone>) -> Option<Demand> {
-    let position = node.position();
-    if !position.five_points(position.turn()).is_empty() {
-        return None;
-    }
-    // Of two fives the first in row order, which is also the one in the checker's zone.
-    let (cover, cells) = match (position.five_points(node.task.winner).first(), pass) {
-        (Some(&five), None) => {
-            let may_block = position.turn() == Color::White || !position.is_forbidden(five);
-            let cover = zone_of_five(&node.task, five)?;
-            (Some(cover), Vec::from_iter(may_block.then_some(five)))
-        }
-        (None, Some(zone)) => {
-            let cells = zone.open_replies(position)?;
-            (Some(zone), cells)
-        }
-        (None, None) if node.may_list_every_reply() => {
-            let cells = position.game().board.cells()?;
-            (
-                None,
-                cells.filter(|&cell| position.at(cell).is_none()).collect(),
-            )
-        }
-        _ => return None,
-    };
-    Some(Demand { cover, cells })
-}
-
-/// The checker's zone for the position in which the loser has passed and the winner makes five.
-fn zone_of_five(task: &Task, five: Point) -> Option<Zone> {
-    let mut position = task.position.clone();
-    position.pass();
-    let nodes = vec![five_proof::Node {
-        play: Some(five),
-        ..Default::default()
-    }];
-    let certificate = Certificate::new(position, task.winner, nodes).ok()?;
-    Some(check(&certificate, &CheckOptions::default()).ok()?.zone)
 }

@@ -5,12 +5,13 @@
 mod literal;
 mod prover;
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
 use five_game::{Board, Color, Game, Map, Point, Position, Rule, parse_cells};
 use five_proof::{
-    Builder, Certificate, CheckError, CheckOptions, Checked, Link, Node, Zone, check,
+    Builder, Certificate, CheckError, CheckOptions, Checked, Demand, Link, Node, Zone, check,
 };
 
 use literal::{Literal, Plain};
@@ -277,7 +278,7 @@ fn main_lines_end_in_the_winners_five() {
 }
 
 /// Does what a coordinator does: proves the pass and the replies that it leaves open, each by itself.
-fn stitched(position: &Position, rng: &mut Rng) -> Option<(Certificate, Zone)> {
+fn stitched(position: &Position, takes_pass: bool, rng: &mut Rng) -> Option<(Certificate, Zone)> {
     let (loser, winner) = (position.turn(), position.turn().opponent());
     let board = Plain::new(position);
     let mut builder = Builder::new();
@@ -296,22 +297,57 @@ fn stitched(position: &Position, rng: &mut Rng) -> Option<(Certificate, Zone)> {
         };
         Some((Link::to(builder.import(&proof)), assert_right(&proof).zone))
     };
-    let (other, pass) = prove(&board)?;
-    let (mut replies, mut zones) = (Vec::new(), Vec::new());
-    for reply in pass.open_replies(position)? {
+    let (other, pass) = match takes_pass && board.five_point(winner).is_none() {
+        true => prove(&board).map(|(link, zone)| (Some(link), Some(zone)))?,
+        false => (None, None),
+    };
+    let demand = Demand::of(position, pass)?;
+    let (mut replies, mut zones) = (Vec::new(), BTreeMap::new());
+    for &reply in demand.replies() {
+        assert_eq!(demand.met_by(&zones), None);
         let (link, zone) = prove(&board.with(reply, loser))?;
         replies.push((reply, link));
-        zones.push(zone);
+        zones.insert(reply, zone);
     }
     builder.add(Node {
         play: None,
         replies,
-        other: Some(other),
+        other,
     });
-    Some((
-        builder.finish(position.clone(), winner).unwrap(),
-        Zone::of_loser_node(position, &pass, &zones),
-    ))
+    let certificate = builder.finish(position.clone(), winner).unwrap();
+    Some((certificate, demand.met_by(&zones).unwrap()))
+}
+
+#[test]
+fn no_position_is_stitched_that_the_loser_can_hold() {
+    let mut rng = Rng::with_seed(7);
+    // Not stitched, by the pass or a five, and by every reply.
+    let mut counts = [0; 3];
+    for certificate in CROWDED.iter() {
+        let (mut board, loser) = (
+            Plain::new(certificate.position()),
+            certificate.winner().opponent(),
+        );
+        for _ in 0..3 {
+            let Some(position) = board
+                .position(loser)
+                .filter(|position| position.outcome().is_none())
+            else {
+                break;
+            };
+            for takes_pass in [true, false] {
+                let Some((whole, zone)) = stitched(&position, takes_pass, &mut rng) else {
+                    counts[0] += 1;
+                    continue;
+                };
+                assert_right(&whole);
+                assert_promise(&whole, &zone, &mut rng);
+                counts[1 + usize::from(!takes_pass && whole.root().replies.len() > 1)] += 1;
+            }
+            board = board.with(rng.choice(board.cells_with(None)).unwrap(), loser);
+        }
+    }
+    assert!(counts.iter().all(|&count| count >= 10), "{counts:?}");
 }
 
 #[test]
@@ -324,7 +360,7 @@ fn stitched_certificates_are_right_and_keep_their_combined_zones() {
         first_move
             .into_iter()
             .for_each(|point| assert!(cursor.play(point)));
-        let Some((whole, zone)) = stitched(&cursor.position(), &mut rng) else {
+        let Some((whole, zone)) = stitched(&cursor.position(), true, &mut rng) else {
             continue;
         };
         assert_right(&whole);
