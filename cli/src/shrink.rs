@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use five_proof::CheckOptions;
+use five_proof::{AnyCertificate, CheckOptions};
 
 use crate::certificate_file::{self, Destination};
 use crate::{args, console, verify};
@@ -26,37 +26,54 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let destination = Destination::new(&args.output, &[Some(&args.input)])?;
-    let given = certificate_file::read(&args.input)?;
+    let given = certificate_file::read_any(&args.input)?;
     five_search::supports(given.position())?;
-    let check = |certificate| {
-        verify::check_with_progress(
-            certificate,
-            CheckOptions {
-                threads: args.threads,
-                ..CheckOptions::default()
-            },
-        )
+    let check = |certificate: &AnyCertificate| {
+        let options = CheckOptions {
+            threads: args.threads,
+            ..CheckOptions::default()
+        };
+        verify::with_progress(options, |options| certificate.check(options))
     };
     let before = check(&given)
         .with_context(|| format!("{} did not pass the checker", args.input.display()))?;
-
-    let mut shown = Instant::now();
-    let shrunk = five_search::shrink(&given, &mut |positions| {
-        if shown.elapsed() >= PROGRESS_INTERVAL {
-            shown = Instant::now();
-            console::note(format_args!("shrinking: {positions} positions"));
-        }
-    })?;
+    let shrunk = shrink(&given)?;
     let after = check(&shrunk)
         .context("the smaller certificate did not pass the checker, so nothing was written")?;
-    let nodes = shrunk.nodes().len();
-    destination.write(&shrunk.into())?;
+    destination.write(&shrunk)?;
     console::print(format_args!(
         "{} nodes and {} visits became {} nodes and {} visits",
-        given.nodes().len(),
+        given.node_count(),
         before.visits,
-        nodes,
+        shrunk.node_count(),
         after.visits
     ))?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn shrink(given: &AnyCertificate) -> Result<AnyCertificate> {
+    let mut shown = Instant::now();
+    let mut show = |progress: std::fmt::Arguments| {
+        if shown.elapsed() >= PROGRESS_INTERVAL {
+            shown = Instant::now();
+            console::note(format_args!("shrinking: {progress}"));
+        }
+    };
+    let mut far = match given.clone() {
+        AnyCertificate::Far(far) => *far,
+        whole => {
+            let mut progress = |positions| show(format_args!("{positions} positions"));
+            return Ok(five_search::shrink(&whole.plain()?, &mut progress)?.into());
+        }
+    };
+    // The far nodes stay as they are, since all replies share them.
+    let replies = far.listed_replies();
+    for (done, &reply) in replies.iter().enumerate() {
+        let mut progress = |_| show(format_args!("{done} of {} replies", replies.len()));
+        // A reply beyond the search's grid keeps its proof.
+        if let Ok(smaller) = five_search::shrink(&far.after_reply(reply)?, &mut progress) {
+            far.improve_reply(&smaller)?;
+        }
+    }
+    Ok(far.into())
 }

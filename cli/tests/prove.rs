@@ -105,6 +105,13 @@ fn a_far_frame_answers_every_reply_and_guides_a_proof_on_a_board() {
     assert!(proved(&far) > 0);
     assert_eq!(proved(&far), 0);
     assert!(succeed(folder, &["verify", "far.five"]).contains("board unbounded"));
+    let shrunk = succeed(folder, &["shrink", "far.five", "small.five"]);
+    let counts: Vec<u64> = shrunk
+        .split(' ')
+        .filter_map(|word| word.parse().ok())
+        .collect();
+    assert!(counts[2] <= counts[0], "{shrunk}");
+    assert!(succeed(folder, &["verify", "small.five"]).contains("board unbounded"));
     for reply in ["g8", "(-50,12)"] {
         succeed(
             folder,

@@ -268,3 +268,16 @@ fn a_shifted_proof_is_right_before_the_first_move_and_after_it() {
     other.play(Point::new(1, 1)).unwrap();
     assert_eq!(whole.shifted_to(&other), None);
 }
+
+#[test]
+fn a_reply_takes_only_a_smaller_proof() {
+    let reply = Point::new(3, 0);
+    let small = far(CROSS);
+    let large = far(&CROSS.replace("reply 3,0\n1 0,2", "reply 3,0\n1 0,3\n2 0,2 0,4=1"));
+    for (mut whole, other) in [(large.clone(), &small), (small.clone(), &large)] {
+        whole
+            .improve_reply(&other.after_reply(reply).unwrap())
+            .unwrap();
+        assert_eq!(whole, small);
+    }
+}

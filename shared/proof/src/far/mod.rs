@@ -117,6 +117,20 @@ impl FarCertificate {
 
     /// Lists a reply with its proof, of which it keeps only what the far nodes lack.
     pub fn add_reply(&mut self, proof: &Certificate) -> Result<(), FormatError> {
+        self.add_section(self.section_of(proof)?)
+    }
+
+    /// Takes another proof for a listed reply, if that needs fewer nodes of its own.
+    pub fn improve_reply(&mut self, proof: &Certificate) -> Result<(), FormatError> {
+        let section = self.section_of(proof)?;
+        if section.nodes.len() >= self.section_for(section.reply).1.len() {
+            return Ok(());
+        }
+        (self.sections).remove(&earliest_image(&self.symmetries, section.reply).0);
+        self.add_section(section)
+    }
+
+    fn section_of(&self, proof: &Certificate) -> Result<Section, FormatError> {
         let reply = reply_in(&self.start, proof)?;
         let moved = self.far_nodes_at(reply);
         let known: HashMap<&Node, u32> = moved.iter().zip(0..).collect();
@@ -127,7 +141,7 @@ impl FarCertificate {
             Some(nodes) if nodes.len() < as_it_is.len() => nodes,
             _ => as_it_is,
         };
-        self.add_section(Section { reply, nodes })
+        Ok(Section { reply, nodes })
     }
 
     pub(crate) fn add_section(&mut self, mut section: Section) -> Result<(), FormatError> {
