@@ -35,7 +35,7 @@ const KEPT_ANSWER_BYTES: u64 = 32 << 20;
 const KEPT_ANSWERS: usize = 10_000;
 const MOST_IN_A_BATCH: usize = 100;
 /// A batch starts no further look-up once its others have run for so long.
-const BATCH_TIME: Duration = Duration::from_millis(500);
+const BATCH_TIME: Duration = Duration::from_secs(2);
 
 pub type Asked = Result<Query<PositionName>, QueryRejection>;
 
@@ -134,7 +134,7 @@ fn body(position: &Position, moves: &[Point], answer: &Answer) -> Bytes {
 /// Verdicts of many positions
 ///
 /// A position that is malformed or illegal gets an `error`, and the others their answers. So do those
-/// that are left once the batch has taken half a second.
+/// that are left once the batch has taken two seconds.
 #[utoipa::path(post, path = "/api/v1/lookups", tag = "Positions", request_body = Batch, responses(
     (status = 200, description = "An answer for each position, in their order", body = [Finding]),
     (status = 422, description = "There are too many positions"),
