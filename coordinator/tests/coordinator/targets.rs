@@ -195,11 +195,7 @@ fn the_commands_show_each_target_and_the_orders_that_cannot_act() {
         0,
         "no effect, since no undecided target",
     );
-    assert_exit(
-        steer("target h8h9 --name direct --budget 60"),
-        0,
-        "its id is 1",
-    );
+    assert_exit(steer("target h8h9 --name direct --budget 60"), 0, "unknown");
     assert!(!steer("list").1.contains("no effect"));
     let hopeful = |ants| {
         vec![Finding {

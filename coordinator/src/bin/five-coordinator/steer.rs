@@ -154,7 +154,6 @@ impl Args {
                 (body["moves"], body["far_frame"]) =
                     (json!(moves), json!(far_frame.then_some(true)));
                 let target: Value = succeed(post("/api/v1/targets").json(&body))?.json()?;
-                five_console::note(format_args!("its id is {}", target["id"]));
                 return Ok(vec![format!(
                     "target {}: {}",
                     place(&target),
