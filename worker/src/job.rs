@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use five_proof::Certificate;
+use five_proof::{Certificate, MAX_PASSES};
 use five_protocol::{Effort, Finding, Job, MAX_FINDINGS, ProofBytes, Report, TaskResult, Ticket};
 use five_search::{Outcome, Solver, Task, Unsupported};
 use tracing::warn;
@@ -14,8 +14,6 @@ use crate::memory::{Allowance, MEMORY_A_PROOF_BYTE};
 /// Whatever a coordinator asks for, a job's budget lies between these.
 pub(crate) const SHORTEST_JOB: Duration = Duration::from_millis(10);
 const LONGEST_JOB: Duration = Duration::from_secs(3600);
-/// No proof leaves room for more.
-const MOST_PASSES: u8 = 4;
 /// The guess for a position whose proof found no room in the report.
 const NEARLY_PROVED: f32 = 1.0;
 
@@ -101,7 +99,7 @@ fn search(
         };
         let ants_before = searcher.solver().ants();
         let outcome = match task.passes {
-            ..=MOST_PASSES => searcher.search(request).map_err(|cause| cause.to_string()),
+            ..=MAX_PASSES => searcher.search(request).map_err(|cause| cause.to_string()),
             passes => Err(format!("no proof has room for {passes} passes")),
         };
         let (findings, proof) = match outcome {

@@ -34,4 +34,4 @@ pub use demand::Demand;
 pub use far::{FarCertificate, check_far};
 pub use index::Index;
 pub use nodes::Nodes;
-pub use zone::Zone;
+pub use zone::{MAX_PASSES, Zone};

@@ -12,6 +12,9 @@ use crate::varint::{Reader, Writer};
 /// Four stones can make a threat of five anywhere, so no zone promises to survive them.
 pub(crate) const TOP_LEVEL: u8 = 4;
 
+/// A line of play with more passes than this leaves no cell safe, however far away.
+pub const MAX_PASSES: u8 = TOP_LEVEL;
+
 const VERSION: u8 = 1;
 
 /// A level from 1 to 4 for each empty cell of a position.

@@ -10,6 +10,8 @@ mod defence;
 mod leaf;
 mod neighbours;
 mod node;
+mod overflow;
+mod packing;
 mod samples;
 mod spare_fours;
 pub mod table;

@@ -16,11 +16,41 @@ const FIRST_BUCKETS: usize = 64;
 const FIRST_ENTRY_BYTES: usize = 32 << 10;
 
 /// What an unused entry's worth loses while as many others arrive as the table holds.
-const AGEING: u64 = 16;
+pub const AGEING: u64 = 16;
 
 pub trait Entry: Copy {
     /// What finding it again would cost. When a bucket is full, the entry worth least makes room.
     fn worth(&self) -> u32;
+}
+
+/// Takes the entries that have to make room, and gives them back when they are asked for.
+pub trait Overflow<T> {
+    /// Of the table's memory.
+    const SHARE: f64;
+
+    fn new(bytes: usize) -> Self;
+    fn put(&mut self, key: u64, entry: &T);
+    fn take(&mut self, key: u64) -> Option<T>;
+    fn retain(&mut self, keep: &mut impl FnMut(&mut T) -> bool);
+}
+
+/// The overflow of a table that forgets what it has no room for.
+pub struct Forget;
+
+impl<T> Overflow<T> for Forget {
+    const SHARE: f64 = 0.0;
+
+    fn new(_: usize) -> Self {
+        Forget
+    }
+
+    fn put(&mut self, _: u64, _: &T) {}
+
+    fn take(&mut self, _: u64) -> Option<T> {
+        None
+    }
+
+    fn retain(&mut self, _: &mut impl FnMut(&mut T) -> bool) {}
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +70,7 @@ const UNUSED: Slot = Slot {
 };
 
 /// Entries are packed in order of arrival, so that a short search touches little memory.
-struct Shard<T> {
+struct Shard<T, O> {
     /// None before the first entry.
     buckets: Box<[[Slot; WAYS]]>,
     max_buckets: usize,
@@ -50,9 +80,10 @@ struct Shard<T> {
     evictions: u64,
     /// Adding this to the worth of each entry in use ages all others (Young's GreedyDual, 1994).
     clock: u32,
+    overflow: O,
 }
 
-impl<T> Shard<T> {
+impl<T: Entry, O: Overflow<T>> Shard<T, O> {
     /// Each bucket splits in four, so no slot is lost.
     fn grow(&mut self) {
         let larger = vec![[UNUSED; WAYS]; self.buckets.len() * 4].into();
@@ -88,14 +119,50 @@ impl<T> Shard<T> {
     fn bucket(&self, key: u64) -> usize {
         (((key >> 32) * self.buckets.len() as u64) >> 32) as usize
     }
+
+    /// The bucket and the way of an entry, which is fetched back from the overflow if it is there.
+    fn find(&mut self, key: u64) -> Option<(usize, usize)> {
+        let bucket = self.bucket(key);
+        let is_wanted = |slot: &Slot| slot.key == key && slot.place != 0;
+        if let Some(way) = self.buckets.get(bucket)?.iter().position(is_wanted) {
+            return Some((bucket, way));
+        }
+        let entry = self.overflow.take(key)?;
+        Some(self.add(key, &entry))
+    }
+
+    fn add(&mut self, key: u64, entry: &T) -> (usize, usize) {
+        self.prepare();
+        let (bucket, slots) = (self.bucket(key), (self.buckets.len() * WAYS) as u64);
+        let ways = self.buckets[bucket].iter_mut().enumerate();
+        let (way, slot) = (ways.min_by_key(|(_, slot)| slot.worth)).expect("a bucket has slots");
+        if slot.place == 0 {
+            self.entries.push(*entry);
+            slot.place = self.entries.len() as u32;
+        } else {
+            let old = &mut self.entries[slot.place as usize - 1];
+            if slot.worth != 0 {
+                self.overflow.put(slot.key, old);
+            }
+            *old = *entry;
+            self.evictions += 1;
+            self.clock = (1 + self.evictions * AGEING / slots)
+                .try_into()
+                .unwrap_or(u32::MAX);
+        }
+        (slot.key, slot.worth) = (key, entry.worth().saturating_add(self.clock));
+        (bucket, way)
+    }
 }
 
-pub struct Table<T> {
-    shards: [Mutex<Shard<T>>; SHARDS],
+pub struct Table<T, O = Forget> {
+    shards: [Mutex<Shard<T, O>>; SHARDS],
 }
 
-impl<T: Entry> Table<T> {
+impl<T: Entry, O: Overflow<T>> Table<T, O> {
     pub fn new(bytes: usize) -> Self {
+        let overflow_bytes = (bytes as f64 * O::SHARE) as usize;
+        let bytes = bytes - overflow_bytes;
         let buckets = (bytes / SHARDS / WAYS / (size_of::<T>() + size_of::<Slot>())).max(1);
         let growths = (buckets / FIRST_BUCKETS).max(1).ilog(4);
         let shard = || Shard {
@@ -105,13 +172,14 @@ impl<T: Entry> Table<T> {
             growths_left: growths,
             evictions: 0,
             clock: 1,
+            overflow: O::new(overflow_bytes / SHARDS),
         };
         Table {
             shards: std::array::from_fn(|_| Mutex::new(shard())),
         }
     }
 
-    fn shard(&self, key: u64) -> MutexGuard<'_, Shard<T>> {
+    fn shard(&self, key: u64) -> MutexGuard<'_, Shard<T, O>> {
         let shard = &self.shards[key as usize % SHARDS];
         for _ in 0..SPINS {
             match shard.try_lock() {
@@ -125,10 +193,8 @@ impl<T: Entry> Table<T> {
     /// Runs `change` on the entry, if it is still there.
     pub fn with<R>(&self, key: u64, change: impl FnOnce(&mut T) -> R) -> Option<R> {
         let shard = &mut *self.shard(key);
-        let bucket = shard.bucket(key);
-        let slot = (shard.buckets.get_mut(bucket)?)
-            .iter_mut()
-            .find(|slot| slot.key == key && slot.place != 0)?;
+        let (bucket, way) = shard.find(key)?;
+        let slot = &mut shard.buckets[bucket][way];
         let entry = &mut shard.entries[slot.place as usize - 1];
         let result = change(entry);
         slot.worth = entry.worth().saturating_add(shard.clock);
@@ -138,28 +204,9 @@ impl<T: Entry> Table<T> {
     /// Keeps the entry, unless another thread was first.
     pub fn insert(&self, key: u64, entry: &T) {
         let shard = &mut *self.shard(key);
-        shard.prepare();
-        let bucket = shard.bucket(key);
-        let slots = (shard.buckets.len() * WAYS) as u64;
-        let bucket = &mut shard.buckets[bucket];
-        if bucket.iter().any(|slot| slot.key == key && slot.place != 0) {
-            return;
+        if shard.find(key).is_none() {
+            shard.add(key, entry);
         }
-        let Some(slot) = bucket.iter_mut().min_by_key(|slot| slot.worth) else {
-            return;
-        };
-        if slot.place == 0 {
-            shard.entries.push(*entry);
-            slot.place = shard.entries.len() as u32;
-        } else {
-            shard.entries[slot.place as usize - 1] = *entry;
-            shard.evictions += 1;
-            shard.clock = (1 + shard.evictions * AGEING / slots)
-                .try_into()
-                .unwrap_or(u32::MAX);
-        }
-        slot.key = key;
-        slot.worth = entry.worth().saturating_add(shard.clock);
     }
 
     /// The share of the slots that have been used.
@@ -193,6 +240,7 @@ impl<T: Entry> Table<T> {
                     (slot.key, slot.worth) = (slot.key ^ 1, 0);
                 }
             }
+            shard.overflow.retain(&mut keep);
         }
     }
 }

@@ -263,3 +263,81 @@ fn ants_come_home_and_prove_rightly_though_the_table_forgets_their_path() {
     }
     assert!(proved >= 10, "{proved}");
 }
+
+/// The nodes of a real search, with their keys.
+fn searched_nodes() -> Vec<(u64, Node<4>)> {
+    let mut tree = Tree::new(1 << 26, 1 << 24);
+    for seed in 0..50 {
+        let mut thread = SearchThread::new(middle_game(seed), &Options::default(), 1 << 16, seed);
+        thread.walk(&tree, Side::Attacker, Fives::None, &Hints::NONE, 400);
+    }
+    let mut nodes = Vec::new();
+    tree.table.retain(|node| {
+        nodes.push((crate::board::mix(nodes.len() as u64 + 1), *node));
+        true
+    });
+    nodes
+}
+
+/// All that the ants read of a node, but for its priors.
+fn contents(node: &Node<4>) -> String {
+    let mut node = *node;
+    let (defence, proof, hints) = (node.defence, node.proof, node.hints);
+    if node.proved {
+        return format!(
+            "{:?}",
+            (proof.plan, proof.zone, proof.size, node.effort, node.ants)
+        );
+    }
+    node.edges_mut()
+        .iter_mut()
+        .for_each(|edge| edge.prior = 0.0);
+    let neighbours = defence.neighbours.map(|it| (it.plan, it.size, it.critical));
+    format!(
+        "{:?}",
+        (
+            (node.forced, node.is_in_use, node.ants, node.searched_at),
+            (
+                node.guess,
+                node.cost,
+                node.effort,
+                node.edges(),
+                node.waiting
+            ),
+            (hints.inherited, hints.safe, hints.latest, hints.has_model),
+            (proof.plan, proof.zone, proof.size, defence.pass, neighbours),
+            (defence.fours, defence.resting, defence.suspects),
+            (defence.proved_prior, defence.hinted, defence.answered),
+        )
+    )
+}
+
+#[test]
+fn a_table_gives_back_more_nodes_than_would_fit_it_unpacked() {
+    let nodes = searched_nodes();
+    let bytes = nodes.len() * size_of::<Node<4>>() / 2;
+    let mut table = Tree::<4>::new(bytes, 1 << 16).table;
+    nodes
+        .iter()
+        .for_each(|(key, node)| table.insert(*key, node));
+    let mut held = 0;
+    table.retain(|_| {
+        held += 1;
+        true
+    });
+    let mut found = 0;
+    for (key, node) in &nodes {
+        if let Some(back) = table.with(*key, |node| *node) {
+            found += 1;
+            assert_eq!(contents(&back), contents(node));
+            for (edge, before) in back.edges().iter().zip(node.edges()) {
+                assert!((edge.prior - before.prior).abs() <= before.prior / 128.0);
+            }
+        }
+    }
+    assert!(
+        nodes.len() > 1000 && found * 10 > nodes.len() * 8 && held >= found,
+        "{found} of {}",
+        nodes.len()
+    );
+}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::node::Node;
+use super::overflow::PackedNodes;
 use super::table::{Entry, Table};
 use super::twins::Twins;
 use crate::strategies::store::Store;
@@ -17,7 +18,7 @@ pub const ANTS_TO_BE_KEPT: u32 = 2000;
 const TWINS_DIVISOR: usize = 16;
 
 pub struct Tree<const W: usize> {
-    pub table: Table<Node<W>>,
+    pub table: Table<Node<W>, PackedNodes<W>>,
     pub twins: Table<Twins<W>>,
     pub store: Store,
     /// Calls all ants home.
@@ -71,11 +72,13 @@ impl<const W: usize> Tree<W> {
     }
 
     fn keep_only(&mut self, keep: impl Fn(&Node<W>) -> bool) {
-        self.table.retain(|node| keep(node));
         self.store.collect(|visit| {
             self.table.retain(|node| {
-                node.roots(visit);
-                true
+                let is_kept = keep(node);
+                if is_kept {
+                    node.roots(visit);
+                }
+                is_kept
             });
             self.twins.retain(|twins| {
                 twins.roots(visit);

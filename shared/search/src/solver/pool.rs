@@ -28,7 +28,7 @@ use crate::task::{Finding, Task, Unsolved};
 const THREAD_BYTES: usize = 1 << 20;
 /// For each word of a bitboard: some thousands of positions.
 const MAX_PROVER_BYTES: usize = 384 << 10;
-/// Up to this the store gets most of the memory: a small table costs a little time, and a small
+/// Up to this the store gets most of the memory: a small table costs time, but a small
 /// store the whole proof.
 const AMPLE_STORE_BYTES: usize = 512 << 20;
 const MAX_HINT_PROOFS: usize = 8;

@@ -1,7 +1,7 @@
 //! Which wins a search may look for.
 
 use crate::options::By;
-use crate::tactics::zone::MAX_PASSES;
+use five_proof::MAX_PASSES;
 
 /// No line of play is followed further, which bounds the stack.
 pub const MAX_PLIES: u16 = 240;

@@ -5,9 +5,6 @@ use bytemuck::Zeroable;
 use crate::board::bits::{Bits, Cell};
 use crate::board::windows::ByStones;
 
-/// A line of play with more passes than this leaves no cell safe, however far away.
-pub const MAX_PASSES: u8 = 4;
-
 /// A proof survives extra stones so long as, for every j, fewer than j of them have level j or less.
 /// On top of those it survives the exchange of any spare fours that it has not [upset](Zone::upset).
 #[derive(Clone, Copy, Debug, Zeroable)]
@@ -48,6 +45,10 @@ impl<const W: usize> Zone<W> {
 
     pub fn paired(&self) -> Bits<W> {
         self.paired
+    }
+
+    pub fn sets_mut(&mut self) -> impl Iterator<Item = &mut Bits<W>> {
+        self.levels.iter_mut().chain([&mut self.paired])
     }
 
     pub fn mark(&mut self, cell: Cell) {

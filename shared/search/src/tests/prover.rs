@@ -1,12 +1,14 @@
 //! The prover and its zones, judged by the checker.
 
+use five_proof::MAX_PASSES;
+
 use crate::board::Side::{Attacker, Defender};
 use crate::board::bits::Cell;
 use crate::board::{Board, Fives, REACH};
 use crate::strategies::store::{Answer, Plan, Store};
 use crate::tactics::prover::{Allowance, Proof, Prover};
 use crate::tactics::spare_fours::SpareFours;
-use crate::tactics::zone::{MAX_PASSES, Zone};
+use crate::tactics::zone::Zone;
 use crate::testing::{Diagram, check_plan, middle_game};
 
 const PLENTY: Allowance = Allowance {
