@@ -44,7 +44,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, args.port)).await;
     let listener =
         listener.with_context(|| format!("cannot listen on port {}; try --port", args.port))?;
-    let mut settings = Settings::default();
+    let mut settings = Settings::without_budgets();
     settings.engine_threads = args::all_cores();
     settings.engine_time = ENGINE_TIME;
     settings.min_free_mb = MIN_FREE_MB;

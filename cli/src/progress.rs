@@ -1,9 +1,10 @@
-//! A progress bar on standard error.
+//! Progress bars on standard error.
 
 use std::io::{self, IsTerminal};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use five_search::Forecast;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::console;
@@ -46,6 +47,56 @@ impl Progress {
 }
 
 impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+/// A search's progress: a bar on a terminal, and else a line now and then.
+pub struct SearchProgress {
+    bar: ProgressBar,
+    started: Instant,
+    last_line: Instant,
+}
+
+impl SearchProgress {
+    const STEPS: u64 = 1000;
+    /// A quick search shows nothing.
+    const SILENCE: Duration = Duration::from_secs(1);
+    const LINE_INTERVAL: Duration = Duration::from_secs(2);
+
+    pub fn new() -> SearchProgress {
+        let style = ProgressStyle::with_template("{bar:12} {wide_msg}");
+        SearchProgress {
+            bar: ProgressBar::new(Self::STEPS).with_style(style.expect("the template is right")),
+            started: Instant::now(),
+            last_line: Instant::now(),
+        }
+    }
+
+    /// For a search that has taken `spent` of CPU time.
+    pub fn forecast(&mut self, forecast: Option<Forecast>, spent: Duration, facts: &str) {
+        match forecast {
+            Some(forecast) => self.show(forecast.share_done(spent), &forecast.to_string(), facts),
+            None => self.show(0.0, "cannot tell the time left", facts),
+        }
+    }
+
+    pub fn show(&mut self, share_done: f64, outlook: &str, facts: &str) {
+        let time = self.started.elapsed();
+        let line = format!("{} s: {outlook}; {facts}", time.as_secs());
+        if !self.bar.is_hidden() && time >= Self::SILENCE {
+            self.bar
+                .set_position((share_done * Self::STEPS as f64) as u64);
+            self.bar.set_message(line);
+        } else if self.last_line.elapsed() >= Self::LINE_INTERVAL {
+            self.last_line = Instant::now();
+            console::note(line);
+        }
+    }
+}
+
+impl Drop for SearchProgress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }

@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use five_proof::{Certificate, CheckOptions};
-use five_search::{Limits, Options, Progress, Solver, Unsolved};
+use five_search::{Forecast, Limits, Options, Progress, Solver, Unsolved};
 
 use crate::args::{self, GameArgs, KindArgs, PositionArgs, SearchArgs};
+use crate::progress::SearchProgress;
 use crate::report::{Length, ReportArgs, Reporter};
 use crate::{console, verify};
 
-const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+/// A quick search for the shortest win shows no steps.
+const SILENCE: Duration = Duration::from_millis(500);
 const TIME_TO_SHORTEN: Duration = Duration::from_secs(10);
 const LEAST_MEMORY_MB: u64 = 32;
 const MOST_MEMORY_MB: u64 = 1 << 20;
@@ -60,18 +62,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         by: args.kind.by,
         ..Options::default()
     });
-    let mut shown = start;
+    let mut bar = SearchProgress::new();
     let result = solver.solve(
         &position,
         Limits::new(args.seconds, None),
         &AtomicBool::new(false),
-        &mut |progress| {
-            if shown.elapsed() >= PROGRESS_INTERVAL {
-                shown = Instant::now();
-                show(progress, start.elapsed());
-            }
-        },
+        &mut |progress| show(&mut bar, progress, start.elapsed() * args.threads as u32),
     );
+    drop(bar);
     let mut length = None;
     let result = result.map(|certificate| {
         if !args.shortest {
@@ -121,7 +119,7 @@ fn shorten(
         limits,
         &AtomicBool::new(false),
         &mut |best| {
-            if start.elapsed() >= PROGRESS_INTERVAL / 4 {
+            if start.elapsed() >= SILENCE {
                 console::note(format_args!(
                     "a win in {} moves; none in fewer than {}",
                     best.moves, best.at_least
@@ -144,23 +142,15 @@ fn shorten(
     }
 }
 
-fn show(progress: &Progress, time: Duration) {
-    let Progress {
-        winner,
-        nodes,
-        ants,
-        remaining,
-        ..
-    } = progress;
-    let best = progress
-        .best
-        .map_or(String::new(), |point| format!(", mostly below {point}"));
-    let guess = match remaining.is_finite() {
-        true => format!("; perhaps {remaining:.0} ants to go"),
-        false => String::new(),
-    };
-    let seconds = time.as_secs();
-    console::note(format_args!(
-        "{seconds} s: {nodes} nodes, {ants} ants; seeking {winner}'s win{best}{guess}"
-    ));
+fn show(bar: &mut SearchProgress, progress: &Progress, spent: Duration) {
+    let best = (progress.best).map_or(String::new(), |point| format!(", mostly below {point}"));
+    let facts = format!(
+        "seeking {}'s win{best}; {} positions",
+        progress.winner, progress.nodes
+    );
+    bar.forecast(
+        Forecast::new(spent, progress.ants, progress.remaining),
+        spent,
+        &facts,
+    );
 }

@@ -8,30 +8,27 @@ use five_protocol::{
     CheckOrder, Finding, Job, JobId, Receipt, Report, Ruling, Task, Ticket, WorkerId,
 };
 
+use crate::error::Error;
 use crate::graph::NodeId;
-pub use crate::graph::advanced;
-use crate::schedule::neighbours::Loan;
-use crate::schedule::{Claim, Harvest, Scrutiny};
-use crate::state::State;
-use crate::trust::{Opinion, SpotChecker, nonsense_in, random_secret};
-use crate::{Coordinator, Error};
+pub use crate::scheduler::Reuse;
+use crate::scheduler::{Claim, OpenReport, Scheduler, Scrutiny};
+use crate::service::Coordinator;
+use crate::storage::Stored;
+pub use crate::tasks::advanced;
+use crate::volunteers::{Opinion, SpotChecker, hash_of, nonsense_in, random_secret};
 
 /// A report whose proofs are being checked.
-pub struct Pending {
-    worker: WorkerId,
-    harvest: Harvest,
-    claim: Option<Claim>,
-}
+pub struct Pending(OpenReport);
 
-pub struct PendingLoan(Loan);
+/// The same while one of them is in the checker.
+pub struct InCheck(OpenReport, Claim);
 
 pub struct Lab<'a>(pub &'a Coordinator);
 
 impl Lab<'_> {
     pub fn register(&self, name: &str) -> Result<WorkerId, Error> {
-        let token = random_secret()?;
-        self.0
-            .with_state(|state| state.register(&token, name.to_owned()))?
+        let (hash, name) = (hash_of(&random_secret()?), name.to_owned());
+        (self.0).change_blocking(move |scheduler| scheduler.register(hash, name))
     }
 
     /// A ticket for any tasks, with no lease.
@@ -41,8 +38,8 @@ impl Lab<'_> {
         tasks: Vec<Task>,
         budget: Duration,
     ) -> Result<Ticket, Error> {
-        let job = self.0.with_state(|state| state.leases.new_id())?;
-        Ok(self.0.desk.sealer.ticket(worker, job, tasks, budget))
+        let job = self.0.scheduler.ask_blocking(Scheduler::new_job_id)?;
+        Ok(self.0.sealer.ticket(worker, job, tasks, budget))
     }
 
     pub fn lease(
@@ -51,130 +48,140 @@ impl Lab<'_> {
         is_idle: bool,
         now: Instant,
     ) -> Result<Option<Job>, Error> {
-        let assignment = self
-            .0
-            .with_state(|state| state.assign(worker, is_idle, now))??;
-        assignment
-            .map(|assignment| self.0.job(worker, assignment))
-            .transpose()
+        let (assignment, wants_vetting) = self.0.change_blocking(move |scheduler| {
+            Ok((
+                scheduler.assign(worker, is_idle, now)?,
+                scheduler.wants_vetting(),
+            ))
+        })?;
+        if wants_vetting {
+            self.0.vet(now)?;
+        }
+        (assignment.map(|assignment| self.0.job(worker, assignment))).transpose()
     }
 
     /// The time from which a heartbeat for this job is told to report.
     pub fn recall_at(&self, worker: WorkerId, job: JobId) -> Result<Option<Instant>, Error> {
-        self.0
-            .with_state(|state| *state.leases.get(job, worker)?.recall_at.borrow())
+        (self.0.scheduler)
+            .ask_blocking(move |scheduler| *scheduler.recall_of(worker, job)?.borrow())
     }
 
     /// Takes in the hints of a report as they are.
     pub fn absorb(&self, worker: WorkerId, report: Report, now: Instant) -> Result<Pending, Error> {
-        let absorb = |state: &mut State| state.absorb(worker, report, Scrutiny::Unchecked, now);
-        Ok(Pending {
-            worker,
-            harvest: self.0.with_state(absorb)??,
-            claim: None,
-        })
+        let absorb = move |scheduler: &mut Scheduler| {
+            scheduler.absorb(worker, report, Scrutiny::Unchecked, now)
+        };
+        let report = self.0.change_blocking(absorb)?;
+        self.0.publish().map(|()| Pending(report))
     }
 
-    /// The next check of a report, which [`Lab::conclude`] has to follow; or else its receipt.
+    /// The next check of a report, or else its receipt.
     pub fn next_order(
         &self,
-        pending: &mut Pending,
+        Pending(mut report): Pending,
         now: Instant,
-    ) -> Result<Result<CheckOrder, Receipt>, Error> {
-        self.0.with_state(|state| {
-            while let Some(mut claim) = pending.harvest.claims.pop_front() {
-                if let Some(order) = state.order_for(&pending.harvest, &mut claim)? {
-                    pending.claim = Some(claim);
-                    return Ok(Ok(order));
-                }
-                state.conclude(pending.worker, &mut pending.harvest, claim, None, now)?;
-            }
-            Ok(Err(pending.harvest.receipt.clone()))
-        })?
+    ) -> Result<Result<(InCheck, CheckOrder), Receipt>, Error> {
+        self.0.change_blocking(move |scheduler| {
+            Ok(match scheduler.next_claim(&mut report, now)? {
+                Some((claim, order)) => Ok((InCheck(report, claim), order)),
+                None => Err(report.receipt),
+            })
+        })
     }
 
     pub fn conclude(
         &self,
-        pending: &mut Pending,
+        InCheck(mut report, claim): InCheck,
         order: CheckOrder,
         ruling: Ruling,
         now: Instant,
-    ) -> Result<(), Error> {
-        let claim = pending
-            .claim
-            .take()
-            .ok_or_else(|| Error::refused("no check is running"))?;
-        let (worker, checked) = (pending.worker, Some((order.proof, ruling)));
-        self.0
-            .with_state(|state| state.conclude(worker, &mut pending.harvest, claim, checked, now))?
-    }
-
-    pub fn take_loan(&self, now: Instant) -> Result<Option<(PendingLoan, CheckOrder)>, Error> {
-        let taken = self.0.with_state(|state| state.take_loan(now))?;
-        taken
-            .map(|(loan, papers)| Ok((PendingLoan(loan), papers.order(&self.0.journal)?)))
-            .transpose()
-    }
-
-    pub fn end_loan(&self, loan: PendingLoan, ruling: Ruling, now: Instant) -> Result<bool, Error> {
-        self.0
-            .with_state(|state| state.end_loan(loan.0, Some(ruling), now))
-    }
-
-    pub fn commit(&self) -> Result<(), Error> {
-        self.0.commit()?;
-        self.0.with_state(|state| state.graph.pages.trim())
-    }
-
-    pub fn pieces(&self) -> Result<usize, Error> {
-        self.0.with_state(|state| state.graph.pieces())
-    }
-
-    /// Whether the store has a verdict for this task.
-    pub fn is_proved(&self, task: &Task) -> Result<bool, Error> {
-        self.0.with_state(|state| {
-            state
-                .graph
-                .find(task)
-                .is_some_and(|(id, _)| state.graph.is_proved(id))
+    ) -> Result<Pending, Error> {
+        self.0.change_blocking(move |scheduler| {
+            scheduler.conclude(&mut report, claim, Some((order.proof, ruling)), now)?;
+            Ok(Pending(report))
         })
     }
 
+    pub fn take_reuse(&self, now: Instant) -> Result<Option<(Reuse, CheckOrder)>, Error> {
+        let taken = (self.0).change_blocking(move |scheduler| Ok(scheduler.take_reuse(now)))?;
+        (taken.map(|reuse| self.0.order_for(&reuse).map(|order| (reuse, order)))).transpose()
+    }
+
+    pub fn end_reuse(&self, reuse: Reuse, ruling: Ruling, now: Instant) -> Result<bool, Error> {
+        (self.0).change_blocking(move |scheduler| scheduler.end_reuse(&reuse, Some(ruling), now))
+    }
+
+    /// Collects the graph, whether or not that is due.
+    pub fn collect(&self) -> Result<(), Error> {
+        self.commit()?;
+        self.0.decree(|scheduler| {
+            scheduler.collect(Instant::now());
+            scheduler.settle(Instant::now());
+            Ok(())
+        })
+    }
+
+    pub fn commit(&self) -> Result<(), Error> {
+        self.0.commit()
+    }
+
+    /// By the real clock.
+    pub fn scheduler_time(&self) -> Duration {
+        self.0.scheduler.busy_time()
+    }
+
+    /// Keeps the scheduler busy for as long as `work` runs.
+    pub fn occupy_scheduler(&self, work: impl FnOnce() + Send + 'static) -> Result<(), Error> {
+        self.0.scheduler.ask_blocking(|_| work())
+    }
+
+    pub fn is_finished(&self) -> Result<bool, Error> {
+        (self.0.scheduler).ask_blocking(|scheduler| scheduler.is_finished())
+    }
+
+    pub fn pieces(&self) -> Result<usize, Error> {
+        (self.0.scheduler).ask_blocking(|scheduler| scheduler.colony().graph().pieces())
+    }
+
+    pub fn is_proved(&self, task: &Task) -> Result<bool, Error> {
+        let task = task.clone();
+        (self.0.scheduler)
+            .ask_blocking(move |scheduler| scheduler.colony().graph().has_proof_of(&task))
+    }
+
     /// Gives the nodes from `next` on, in their order, the children that `list` makes up, until the
-    /// graph has `nodes` nodes. Returns where to go on.
+    /// graph has `nodes` open nodes. Returns where to go on.
     pub fn grow(
         &self,
         mut next: NodeId,
         nodes: usize,
-        mut list: impl FnMut(&Task) -> Vec<Finding>,
+        mut list: impl FnMut(&Task) -> Vec<Finding> + Send + 'static,
     ) -> Result<NodeId, Error> {
-        self.0.with_state(|state| {
-            let graph = &mut state.graph;
-            while graph.len() < nodes && (next as usize) < graph.len() {
-                let children = list(&graph[next].task);
+        self.0.change_blocking(move |scheduler| {
+            let colony = scheduler.colony_mut();
+            while colony.graph().open() < nodes && next < colony.graph().id_limit() {
+                let children = list(&colony.node(next).to_task());
                 for child in &children {
-                    graph.link(next, child.step, child.remaining);
+                    colony.link(next, child.step, child.remaining);
                 }
-                let node = &mut graph[next];
-                node.is_listed = !children.is_empty();
-                for (edge, child) in node.edges.iter_mut().zip(&children) {
-                    edge.share = child.prior;
-                }
+                colony[next].is_listed = !children.is_empty();
+                colony.set_shares(next, |step, share| {
+                    let child = children.iter().find(|child| child.step == step);
+                    child.map_or(share, |child| child.prior)
+                });
                 next += 1;
             }
-            state.settle(Instant::now());
-            state.graph.lending.clear();
-            next
+            scheduler.settle(Instant::now());
+            scheduler.colony_mut().reusable.clear();
+            Ok(next)
         })
     }
 
-    /// The position of a node, unless the loser has passed on the way.
+    /// The position of a saved node, unless the loser has passed on the way.
     pub fn position(&self, id: NodeId) -> Result<Option<Position>, Error> {
-        self.0.with_state(|state| {
-            state.graph.pages.peek(id, |node| {
-                (node.task.passes == 0).then(|| node.position().clone())
-            })
-        })
+        let task = self.0.archive().record(id)?.map(|node| node.head.task);
+        let task = task.filter(|task| task.passes == 0);
+        Stored::from_record(task.map(|task| task.position))
     }
 }
 

@@ -1,6 +1,8 @@
 //! How the API writes verdicts, cells and lines.
 
-use five_game::{Color, Point, Position};
+use std::collections::BTreeSet;
+
+use five_game::{Color, Map, Point, Position};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -40,4 +42,26 @@ pub fn line_to(position: &Position) -> Option<Vec<Point>> {
         .map_while(|ply| sides[ply % 2].next().copied())
         .collect();
     (Position::from_moves(position.game(), &moves).ok()? == *position).then_some(moves)
+}
+
+pub fn mapped(cells: Vec<Point>, map: Map) -> Vec<Point> {
+    cells.into_iter().map(|cell| map.apply(cell)).collect()
+}
+
+/// Every cell, or on the unbounded board those near a stone.
+pub fn replies_to_list(position: &Position) -> BTreeSet<Point> {
+    const NEAR: i32 = 2;
+    if let Some(cells) = position.game().board.cells() {
+        return cells.collect();
+    }
+    let around = |stone: &Point| {
+        let Point { x, y } = *stone;
+        (-NEAR..=NEAR).flat_map(move |dy| (-NEAR..=NEAR).map(move |dx| Point::new(x + dx, y + dy)))
+    };
+    position
+        .stones(Color::Black)
+        .iter()
+        .chain(position.stones(Color::White))
+        .flat_map(around)
+        .collect()
 }

@@ -3,7 +3,8 @@
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
-use crate::schedule::policy::SHORTEST_JOB;
+/// A shorter job is mostly round trip.
+pub const SHORTEST_JOB: Duration = Duration::from_millis(40);
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -23,8 +24,12 @@ pub struct Settings {
     pub check_threads: usize,
     /// With less free on the data folder's disk, work is refused.
     pub min_free_mb: u64,
-    /// For the nodes in use.
-    pub graph_cache_mb: usize,
+    /// For the open part of the graph, the caches and the checker. Hints are dropped to stay within it.
+    pub memory_mb: usize,
+    /// For the store on disk, in the same way. The journal, which holds the proofs, is not counted.
+    pub store_mb: u64,
+    /// Whether hints are dropped at all.
+    pub(crate) drops_hints: bool,
     pub max_connections: usize,
     /// From one address other than loopback.
     pub requests_per_second: NonZeroU32,
@@ -50,7 +55,9 @@ impl Default for Settings {
             trusts_hints: false,
             check_threads: cores(),
             min_free_mb: 256,
-            graph_cache_mb: 64,
+            memory_mb: 1024,
+            store_mb: 32_768,
+            drops_hints: true,
             max_connections: 16_384,
             requests_per_second: const { NonZeroU32::new(1000).unwrap() },
             registrations_per_hour: const { NonZeroU32::new(600).unwrap() },
@@ -58,6 +65,37 @@ impl Default for Settings {
             is_private: false,
             engine_threads: 1,
             engine_time: Duration::from_secs(5),
+        }
+    }
+}
+
+/// How the memory is shared out. An eighth is left for reports and answers on their way.
+impl Settings {
+    pub(crate) fn graph_bytes(&self) -> usize {
+        (self.memory_mb << 20) / 2
+    }
+
+    /// For sled, and as much again for the indexes of proofs and the answers together.
+    pub(crate) fn cache_bytes(&self) -> u64 {
+        ((self.memory_mb as u64) << 20) / 16
+    }
+
+    pub(crate) fn store_bytes(&self) -> u64 {
+        self.store_mb.saturating_mul(1 << 20)
+    }
+
+    /// For each check.
+    pub(crate) fn checker_mb(&self) -> usize {
+        (self.memory_mb / 4 / self.check_threads.max(1)).clamp(8, 256)
+    }
+}
+
+impl Settings {
+    /// For work on a folder that has to leave it as it is.
+    pub fn without_budgets() -> Settings {
+        Settings {
+            drops_hints: false,
+            ..Settings::default()
         }
     }
 }

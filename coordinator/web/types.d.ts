@@ -22,10 +22,15 @@ declare namespace Api {
     foul: string;
     explanation: string;
   }
+  interface Forecast {
+    least_seconds: number;
+    most_seconds: number;
+  }
+
   interface Weight {
     move: string;
     weight: number;
-    ants_spent: number;
+    cpu_seconds: number;
     is_working: boolean;
   }
   interface Study {
@@ -35,7 +40,7 @@ declare namespace Api {
     zone: string[] | null;
     forbidden: Forbidden[];
     opening: string | null;
-    colony: { winner: string; ants_spent: number; moves: Weight[] } | null;
+    colony: { winner: string; cpu_seconds: number; moves: Weight[] } | null;
     steering: {
       pins: string[];
       bans: string[];
@@ -71,6 +76,7 @@ declare namespace Api {
     favourite: string | null;
     move: string | null;
     ants_spent: number;
+    forecast: Forecast | null;
   }
   interface Status {
     targets: Target[];
@@ -79,8 +85,8 @@ declare namespace Api {
     proofs: { accepted: number; backlog: number };
     journal_damage: number;
     worker_counts: { present: number };
-    workers: { name: string; standing: string; jobs: number; proofs: number; ants_per_second: number }[];
-    credits: { name: string; proofs: number; visits: number }[];
+    workers: { name: string; standing: string; jobs: number; proofs: number }[];
+    credits: { name: string; proofs: number; visits: number; search_seconds: number }[];
     engine_seconds: number | null;
   }
   interface Place extends Game {
@@ -112,8 +118,7 @@ declare namespace Api {
   interface Branch {
     place: Place;
     winner: string;
-    ants_spent: number;
-    ants_remaining: number;
+    cpu_seconds: number;
     jobs: number;
   }
   interface Order extends PositionName {

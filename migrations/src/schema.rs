@@ -9,9 +9,11 @@ pub const ALTERNATIVE: u8 = b'a';
 /// Beside the [`Target`] of the same number, unless that is from version 2 and has had no work since.
 pub const LEDGER: u8 = b'l';
 pub const FAR_PROOF: u8 = b'f';
-/// Its value is a list of encoded [`Node`]s.
+/// Its value is a list of encoded [`Node`]s. From version 3 on, an empty one stands for a free id.
 pub const PAGE: u8 = b'g';
 pub const ACCOUNT: u8 = b'w';
+/// The milliseconds that a worker has searched, beside its [`Account`] unless that is from version 2.
+pub const SEARCH_TIME: u8 = b'm';
 /// Its value is an `Option` of an [`Order`]: one that was undone keeps its number.
 pub const ORDER: u8 = b's';
 /// Its value, if it is there, is a list of [`Sample`]s of the graph's nodes and the proved ones.
@@ -98,6 +100,7 @@ pub struct Node {
     pub head: NodeHead,
     /// Each with whether it is wanted.
     pub edges: Vec<(Edge, bool)>,
+    /// Empty from version 3 on: the edges tell.
     pub parents: Vec<u32>,
     pub is_listed: bool,
     pub estimate: f32,

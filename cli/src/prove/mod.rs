@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use five_coordinator::{Coordinator, Method, Settings, Standing, Token, Tokens};
+use five_coordinator::{Coordinator, Method, Settings, Token, Tokens};
 use five_game::Position;
 use five_proof::{AnyCertificate, CheckOptions};
 use five_search::{MIN_MEMORY_MB, Options};
@@ -23,10 +23,11 @@ use tokio::task::{JoinSet, block_in_place, spawn_blocking};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 
 use crate::args::{self, GameArgs, PositionArgs, SearchArgs};
+use crate::progress::SearchProgress;
 use crate::report::{ReportArgs, Reporter};
 use crate::{certificate_file, console, verify};
 
-const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 /// A job that is split loses its tables, and one that is killed loses its work.
 const LONGEST_JOB: Duration = Duration::from_secs(12);
 /// A small proof should not be refused on a small disk.
@@ -98,6 +99,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     settings.seed = args.search.seed;
     settings.trusts_hints = true;
     settings.min_free_mb = MIN_FREE_MB;
+    settings.memory_mb = args.memory as usize / COORDINATOR_PARTS;
+    settings.store_mb = u64::MAX;
     settings.is_private = true;
     settings.registrations_per_hour = NonZeroU32::MAX;
     let coordinator = Coordinator::open(&args.data, settings)?;
@@ -236,35 +239,31 @@ fn worker_settings(args: &Args, url: &str) -> Vec<five_worker::Settings> {
 }
 
 async fn show_progress(coordinator: &Coordinator, position: &Position) {
-    let start = Instant::now();
+    let mut bar = SearchProgress::new();
     loop {
         tokio::time::sleep(PROGRESS_INTERVAL).await;
-        let Ok(Standing {
-            favourite: Some(favourite),
-            remaining,
-            best,
-            graph_nodes,
-            proved_nodes,
-            jobs,
-            has_far_frame,
-            near_replies,
-            ..
-        }) = coordinator.standing(position)
-        else {
+        let Ok(standing) = coordinator.standing(position) else {
             continue;
         };
-        let best = best.map_or(String::new(), |point| format!(", mostly below {point}"));
-        let outlook = match near_replies {
-            Some((proved, total)) if proved == total => "checking the whole proof".to_owned(),
-            Some((proved, total)) => format!("{proved} of {total} near replies"),
-            None if has_far_frame => "proving the far reply".to_owned(),
-            None => format!("perhaps {remaining:.0} ants to go"),
+        let Some(favourite) = standing.favourite else {
+            continue;
         };
-        console::note(format_args!(
-            "{} s: {jobs} jobs, {proved_nodes} of {graph_nodes} positions proved; \
-             seeking {favourite}'s win{best}; {outlook}",
-            start.elapsed().as_secs()
-        ));
+        let best = (standing.best).map_or(String::new(), |point| format!(", mostly below {point}"));
+        let facts = format!(
+            "seeking {favourite}'s win{best}; {} jobs, {} positions proved",
+            standing.jobs, standing.proved_nodes
+        );
+        match standing.near_replies {
+            Some((proved, total)) if proved == total => {
+                bar.show(1.0, "checking the whole proof", &facts)
+            }
+            Some((proved, total)) => {
+                let outlook = format!("{proved} of {total} near replies");
+                bar.show(proved as f64 / total as f64, &outlook, &facts)
+            }
+            None if standing.has_far_frame => bar.show(0.0, "proving the far reply", &facts),
+            None => bar.forecast(standing.forecast, standing.cpu_time, &facts),
+        }
     }
 }
 

@@ -9,8 +9,9 @@ use five_protocol::{CheckOrder, CheckReply, CheckRequest, Ruling};
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 
-use super::rule_on;
-use crate::{Error, locked};
+use super::rulings::rule_within;
+use crate::error::Error;
+use crate::locks::locked;
 
 /// How long another machine's request is held while there is nothing to check.
 const HOLD: Duration = Duration::from_secs(5);
@@ -18,10 +19,12 @@ const HOLD: Duration = Duration::from_secs(5);
 const SMALL_PROOF_BYTES: usize = 4 << 10;
 /// An order that has had no ruling for so long, and longer for its size, is given out again.
 const PATIENCE: Duration = Duration::from_secs(2);
-const PATIENT_BYTES_A_SECOND: u32 = 100_000;
+const PATIENT_BYTES_PER_SECOND: u32 = 100_000;
 
 pub struct Pool {
     threads: Arc<Semaphore>,
+    /// For each of them.
+    memory_mb: usize,
     /// The held requests of other machines.
     offers: Mutex<VecDeque<oneshot::Sender<Arc<CheckOrder>>>>,
     new_offer: Notify,
@@ -35,9 +38,10 @@ enum Checker {
 }
 
 impl Pool {
-    pub fn new(threads: usize, is_closing: Arc<AtomicBool>) -> Pool {
+    pub fn new(threads: usize, memory_mb: usize, is_closing: Arc<AtomicBool>) -> Pool {
         Pool {
             threads: Arc::new(Semaphore::new(threads)),
+            memory_mb,
             offers: Mutex::default(),
             new_offer: Notify::new(),
             awaited: Mutex::default(),
@@ -68,7 +72,7 @@ impl Pool {
         rulings: &mut mpsc::Receiver<Ruling>,
     ) -> Result<Ruling, Error> {
         let bytes = order.proof.0.len();
-        let mut patience = PATIENCE + Duration::from_secs(bytes as u64) / PATIENT_BYTES_A_SECOND;
+        let mut patience = PATIENCE + Duration::from_secs(bytes as u64) / PATIENT_BYTES_PER_SECOND;
         let mut pause = None;
         loop {
             let next = async {
@@ -93,9 +97,10 @@ impl Pool {
 
     async fn check_here(&self, order: &Arc<CheckOrder>, thread: OwnedSemaphorePermit) -> Ruling {
         let (order, stop) = (Arc::clone(order), Arc::clone(&self.is_closing));
+        let memory_mb = self.memory_mb;
         let checking = tokio::task::spawn_blocking(move || {
             let _thread = thread;
-            rule_on(&order, Some(stop))
+            rule_within(&order, memory_mb, Some(stop))
         });
         let crashed = |_| Ruling::Undecided("the checker crashed on the proof".to_owned());
         checking.await.unwrap_or_else(crashed)

@@ -1,39 +1,43 @@
-//! The little that stays in memory of every node: about 16 bytes.
+//! Finds nodes by their positions, in about 10 bytes for each.
 
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, Hash, RandomState};
+use std::sync::LazyLock;
 
-use five_migrations::schema;
-use five_protocol::WorkerId;
+use five_game::Position;
 use hashbrown::HashTable;
 
-use super::NodeId;
+use super::proof::NodeId;
 
 /// One table would hold everything up while it doubles.
 const SHARDS: usize = 256;
-const NOBODY: u32 = u32::MAX;
-/// Takes the place of the author, whose hints no longer matter.
-const PROVED: u32 = u32::MAX - 1;
+
+/// Randomly seeded, so nobody can crowd a table or make two hashes equal.
+pub(super) fn hash_of(value: &impl Hash) -> u64 {
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    HASHER.hash_one(value)
+}
+
+/// The hash of a canonical position, within one process. It is enough for a hint, but only proposes
+/// a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key(u64);
+
+impl Key {
+    pub fn of(canonical: &Position) -> Key {
+        Key(hash_of(canonical))
+    }
+}
 
 pub struct Catalogue {
-    /// Randomly seeded, so nobody can crowd a table. A hash only proposes; positions are then compared.
-    hasher: RandomState,
     shards: Vec<HashTable<NodeId>>,
     hashes: Vec<u32>,
-    authors: Vec<u32>,
-    /// It stays set when edges go.
-    has_had_edges: Vec<bool>,
-    proved: usize,
 }
 
 impl Default for Catalogue {
     fn default() -> Catalogue {
         Catalogue {
-            hasher: RandomState::new(),
             shards: vec![HashTable::new(); SHARDS],
             hashes: Vec::new(),
-            authors: Vec::new(),
-            has_had_edges: Vec::new(),
-            proved: 0,
         }
     }
 }
@@ -44,27 +48,28 @@ fn spread(hash: u32) -> u64 {
 }
 
 impl Catalogue {
-    pub fn len(&self) -> usize {
-        self.hashes.len()
-    }
-
-    pub fn proved(&self) -> usize {
-        self.proved
-    }
-
-    pub fn add(&mut self, position: &schema::Position) -> NodeId {
-        let (id, hash) = (self.len() as NodeId, self.hasher.hash_one(position) as u32);
-        self.hashes.push(hash);
-        self.authors.push(NOBODY);
-        self.has_had_edges.push(false);
+    /// For an id that it does not have.
+    pub fn insert(&mut self, id: NodeId, key: Key) {
+        let hash = key.0 as u32;
+        self.hashes
+            .resize(self.hashes.len().max(id as usize + 1), 0);
+        self.hashes[id as usize] = hash;
         let rehash = |&id: &NodeId| spread(self.hashes[id as usize]);
         self.shards[hash as usize % SHARDS].insert_unique(spread(hash), id, rehash);
-        id
     }
 
-    /// The nodes of a canonical position, and seldom another, in the order of their ids.
-    pub fn candidates(&self, position: &schema::Position) -> Vec<NodeId> {
-        let hash = self.hasher.hash_one(position) as u32;
+    pub fn remove(&mut self, id: NodeId) {
+        if let Some(&hash) = self.hashes.get(id as usize)
+            && let shard = &mut self.shards[hash as usize % SHARDS]
+            && let Ok(entry) = shard.find_entry(spread(hash), |&other| other == id)
+        {
+            entry.remove();
+        }
+    }
+
+    /// The nodes of a position, and seldom another, in the order of their ids.
+    pub fn candidates(&self, key: Key) -> Vec<NodeId> {
+        let hash = key.0 as u32;
         let near = self.shards[hash as usize % SHARDS].iter_hash(spread(hash));
         let mut ids: Vec<NodeId> = near
             .copied()
@@ -72,36 +77,5 @@ impl Catalogue {
             .collect();
         ids.sort_unstable();
         ids
-    }
-
-    pub fn is_proved(&self, id: NodeId) -> bool {
-        self.authors[id as usize] == PROVED
-    }
-
-    pub fn is_open_leaf(&self, id: NodeId) -> bool {
-        !self.has_had_edges[id as usize] && !self.is_proved(id)
-    }
-
-    pub fn note_edge(&mut self, id: NodeId) {
-        self.has_had_edges[id as usize] = true;
-    }
-
-    pub fn note_proof(&mut self, id: NodeId) {
-        self.proved += usize::from(!self.is_proved(id));
-        self.authors[id as usize] = PROVED;
-    }
-
-    pub fn note_author(&mut self, id: NodeId, author: Option<WorkerId>) {
-        if !self.is_proved(id) {
-            self.authors[id as usize] = author.map_or(NOBODY, |worker| worker.0);
-        }
-    }
-
-    /// The open nodes that hold a worker's hints.
-    pub fn written_by(&self, worker: WorkerId) -> Vec<NodeId> {
-        let authors = (0..).zip(&self.authors);
-        authors
-            .filter_map(|(id, &author)| (author == worker.0).then_some(id))
-            .collect()
     }
 }

@@ -10,14 +10,15 @@ use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout_at};
 
+use super::app::App;
 use super::guard::{Client, Pass};
-use super::{App, Problem};
+use super::problem::Problem;
 
 const MAX_JSON_BYTES: usize = 64 << 10;
 /// Each such period has to bring so many bytes and a part of those before, or the end.
 const PERIOD: Duration = Duration::from_secs(10);
-const LEAST_BYTES_A_PERIOD: usize = 16 << 10;
-const LEAST_GROWTH_DIVISOR: usize = 100;
+const MIN_BYTES_A_PERIOD: usize = 16 << 10;
+const MIN_GROWTH_DIVISOR: usize = 100;
 /// Of larger bodies one address has only a few at once.
 const LARGE_BYTES: usize = 1 << 20;
 /// A body of up to this size takes nothing from the common memory, and is never refused for want of it.
@@ -101,7 +102,7 @@ pub async fn read(
         return Err(too_large());
     }
     let mut bytes = Vec::new();
-    let (mut deadline, mut due) = (Instant::now() + PERIOD, LEAST_BYTES_A_PERIOD);
+    let (mut deadline, mut due) = (Instant::now() + PERIOD, MIN_BYTES_A_PERIOD);
     while let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(too_slow)? {
         let frame =
             frame.map_err(|_| Problem::bad_request("the body is cut short or malformed"))?;
@@ -117,7 +118,7 @@ pub async fn read(
         if length >= due {
             (deadline, due) = (
                 Instant::now() + PERIOD,
-                length + LEAST_BYTES_A_PERIOD.max(length / LEAST_GROWTH_DIVISOR),
+                length + MIN_BYTES_A_PERIOD.max(length / MIN_GROWTH_DIVISOR),
             );
         }
     }

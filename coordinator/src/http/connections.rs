@@ -22,9 +22,9 @@ use tokio_io_timeout::TimeoutStream;
 use tower_service::Service;
 use tracing::warn;
 
-use super::guard::Client;
-use super::problem::is_passing;
-use super::{App, Problem};
+use super::app::App;
+use super::guard::{Client, MAX_FAREWELLS};
+use super::problem::{Problem, is_passing};
 
 /// For a request's head, counted from the opening of the connection or from the last answer.
 const HEADER_TIME: Duration = Duration::from_secs(10);
@@ -33,8 +33,6 @@ const MAX_HEAD_BYTES: usize = 32 << 10;
 const WRITE_TIME: Duration = Duration::from_secs(30);
 /// Closing on bytes that were not read resets the connection, and the client would miss its answer.
 const LINGER: Duration = Duration::from_secs(2);
-/// Connections beyond these that are turned away at once get no answer.
-pub const MOST_FAREWELLS: usize = 256;
 /// How long open requests may take to end once the coordinator is stopping.
 const GRACE: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
@@ -46,7 +44,7 @@ pub async fn accept(
     stop: impl Future<Output = ()>,
 ) {
     let (mut stop, stopping) = (pin!(stop), watch::Sender::new(()));
-    let farewells = Arc::new(Semaphore::new(MOST_FAREWELLS));
+    let farewells = Arc::new(Semaphore::new(MAX_FAREWELLS));
     let mut open = JoinSet::new();
     loop {
         let accepted = tokio::select! {

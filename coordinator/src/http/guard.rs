@@ -13,16 +13,19 @@ use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio::sync::Semaphore;
 
-use super::Problem;
-use crate::{Settings, locked};
+use super::problem::Problem;
+use crate::locks::locked;
+use crate::settings::Settings;
 
 const CONNECTIONS_AN_ADDRESS: usize = 2048;
-const MOST_REPORTS: usize = 1024;
+const MAX_REPORTS: usize = 1024;
 const REPORTS_AN_ADDRESS: usize = 64;
 const LARGE_REPORTS_AN_ADDRESS: usize = 2;
 const REPORTS_A_WORKER: usize = 4;
 /// For the bodies of all reports that are arriving or being checked.
 const REPORT_KILOBYTES: usize = 192 << 10;
+/// Connections beyond these that are turned away at once get no answer.
+pub const MAX_FAREWELLS: usize = 256;
 /// For the store and all else that is not a connection.
 const SPARE_FILES: u64 = 128;
 const FORGETTING_PERIOD: Duration = Duration::from_secs(10);
@@ -139,7 +142,7 @@ impl Guard {
     pub fn new(settings: &Settings) -> Guard {
         let wanted = settings.max_connections as u64;
         // Those that are being turned away take files too.
-        let needed = wanted + SPARE_FILES + super::connections::MOST_FAREWELLS as u64;
+        let needed = wanted + SPARE_FILES + MAX_FAREWELLS as u64;
         let files = rlimit::increase_nofile_limit(needed).unwrap_or(needed);
         let connections = wanted.min((wanted + files).saturating_sub(needed).max(files / 2));
         if connections < wanted {
@@ -147,7 +150,7 @@ impl Guard {
         }
         Guard {
             connections: Gate::new(connections as usize, CONNECTIONS_AN_ADDRESS),
-            reports: Gate::new(MOST_REPORTS, REPORTS_AN_ADDRESS),
+            reports: Gate::new(MAX_REPORTS, REPORTS_AN_ADDRESS),
             large_reports: Gate::new(usize::MAX, LARGE_REPORTS_AN_ADDRESS),
             reports_of_worker: Gate::new(usize::MAX, REPORTS_A_WORKER),
             report_kilobytes: Arc::new(Semaphore::new(REPORT_KILOBYTES)),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use utoipa::openapi::{Info, OpenApi};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::App;
+use super::app::App;
 use super::problem::{CONTENT_TYPE, ProblemBody};
 
 const DESCRIPTION: &str = "Proved results of five in a row. Workers have a binary protocol of their \

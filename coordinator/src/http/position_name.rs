@@ -3,13 +3,14 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use five_game::{Game, Point, Position};
+use five_game::{Board, Game, Point, Position};
+use five_opening::Opening;
 use five_records::Record;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::Problem;
-use crate::graph::MAX_STONES;
+use super::problem::Problem;
+use crate::tasks::MAX_STONES;
 
 /// What is missing or empty has its default.
 #[derive(Default, Deserialize, IntoParams, ToSchema)]
@@ -87,4 +88,8 @@ impl PositionName {
             ))),
         }
     }
+}
+
+pub fn opening_name(board: Board, moves: &[Point]) -> Option<String> {
+    Opening::of_moves(board, moves).map(|opening| format!("{opening} {}", opening.kanji()))
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use tracing::error;
 use utoipa::ToSchema;
 
-use crate::Error;
+use crate::error::Error;
 
 pub const CONTENT_TYPE: &str = "application/problem+json";
 /// For a refusal whose end is not known.

@@ -10,7 +10,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tower_http::cors::{Any, CorsLayer};
 
-use super::Problem;
+use super::problem::Problem;
 
 const PREFLIGHT_LIFE: Duration = Duration::from_secs(7200);
 const TAG_DIGITS: usize = 32;

@@ -1,7 +1,6 @@
 //! The routes that workers and checking machines use, in the frames of `five_protocol`.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::body::Body;
 use axum::extract::{FromRequestParts, State};
@@ -14,11 +13,12 @@ use five_protocol::{
     WorkerId, decode, encode,
 };
 
-use super::body::{self, Share};
+use super::app::{App, Shared, bearer};
+use super::body;
+use super::body::Share;
 use super::guard::Client;
-use super::{App, Problem, Shared, bearer};
-use crate::Error;
-use crate::trust::hash_of;
+use super::problem::Problem;
+use crate::error::Error;
 
 const MAX_SMALL_MESSAGE_BYTES: usize = 4096;
 
@@ -40,11 +40,8 @@ impl FromRequestParts<Arc<App>> for Known {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Known, Problem> {
-        let hash = hash_of(bearer(&parts.headers).ok_or(Error::Stranger)?);
-        let worker = app
-            .coordinator
-            .with_state(|state| state.identify(&hash, Instant::now()));
-        Ok(Known(worker??))
+        let token = bearer(&parts.headers).ok_or(Error::Stranger)?;
+        Ok(Known(app.coordinator.identify(token).await?))
     }
 }
 

@@ -1,13 +1,16 @@
 //! The verdicts on a position and on its moves.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use five_game::{Color, Map, Point, Position};
 use five_proof::Cursor;
+use five_protocol::Task;
 
-use crate::graph::{Graph, Node};
-
-const NEAR: i32 = 2;
+use crate::error::Error;
+use crate::graph::Edge;
+use crate::names::replies_to_list;
+use crate::storage::{Archive, Stored, StoredNode};
+use crate::tasks::advanced;
 
 #[derive(Clone, Copy, Default)]
 pub struct Verdict {
@@ -34,34 +37,34 @@ impl Answer {
         }
     }
 
-    pub(super) fn add_graph(&mut self, graph: &Graph, canonical: &Position, to_asker: Map) {
-        let verdict = |node: &Node, to_asker: Map| {
-            node.proof
-                .as_ref()
-                .map_or(Verdict::default(), |proof| Verdict {
+    pub(super) fn add_graph(
+        &mut self,
+        archive: &Archive,
+        canonical: &Position,
+        to_asker: Map,
+    ) -> Result<(), Error> {
+        for id in archive.candidates(canonical) {
+            let node = archive.node(id)?;
+            let Some(node) = node.filter(|node| node.task.position == *canonical) else {
+                continue;
+            };
+            if let Some(proof) = &node.proof {
+                self.verdict.improve(Verdict {
                     winner: Some(node.task.winner),
                     play: proof.play.map(|cell| to_asker.apply(cell)),
-                })
-        };
-        let mut add = |node: &Node| {
-            if node.position() != canonical {
-                return;
+                });
             }
-            self.verdict.improve(verdict(node, to_asker));
-            for edge in &node.edges {
-                let Some(cell) = edge.step else { continue };
-                let child = self.children.entry(to_asker.apply(cell)).or_default();
-                if graph.is_proved(edge.child) {
-                    let to_asker = to_asker.after(edge.map.inverse());
-                    child.improve(graph.pages.peek(edge.child, |node| verdict(node, to_asker)));
+            let in_proof = node.proof.iter().flat_map(|proof| proof.source.edges());
+            for edge in node.edges.iter().chain(in_proof) {
+                if let Some(cell) = edge.step {
+                    let child = self.children.entry(to_asker.apply(cell)).or_default();
+                    child.improve(
+                        verdict_after(archive, &node, edge, to_asker)?.unwrap_or_default(),
+                    );
                 }
             }
-        };
-        for id in graph.candidates(canonical) {
-            if !graph.is_open_leaf(id) {
-                graph.pages.peek(id, &mut add);
-            }
         }
+        Ok(())
     }
 
     pub fn add_strategy(
@@ -93,21 +96,28 @@ impl Answer {
     }
 }
 
-/// Every cell, or on the unbounded board those near a stone.
-pub fn replies_to_list(position: &Position) -> BTreeSet<Point> {
-    if let Some(cells) = position.game().board.cells() {
-        return cells.collect();
+/// The edge's child may have been collected since, and its id be another node's.
+fn verdict_after(
+    archive: &Archive,
+    parent: &StoredNode,
+    edge: &Edge,
+    to_asker: Map,
+) -> Result<Option<Verdict>, Error> {
+    if !archive.is_proved(edge.child) {
+        return Ok(None);
     }
-    let around = |stone: &Point| {
-        let Point { x, y } = *stone;
-        (-NEAR..=NEAR).flat_map(move |dy| (-NEAR..=NEAR).map(move |dx| Point::new(x + dx, y + dy)))
+    let Some(child) = archive.record(edge.child)? else {
+        return Ok(None);
     };
-    position
-        .stones(Color::Black)
-        .iter()
-        .chain(position.stones(Color::White))
-        .flat_map(around)
-        .collect()
+    let task = Task::from_record(child.head.task)?;
+    let after = advanced(&parent.task, edge.step);
+    let after = after.and_then(|after| after.position.mapped(edge.map).ok());
+    let play = child.proof.and_then(|proof| proof.findings.play);
+    let to_asker = to_asker.after(edge.map.inverse());
+    Ok((after == Some(task.position)).then(|| Verdict {
+        winner: Some(task.winner),
+        play: play.map(|(x, y)| to_asker.apply(Point::new(x, y))),
+    }))
 }
 
 impl Verdict {

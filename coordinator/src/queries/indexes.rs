@@ -10,15 +10,14 @@ use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use tracing::warn;
 
+use crate::error::Error;
 use crate::graph::PieceId;
+use crate::locks::locked;
 use crate::storage::Journal;
 use crate::storage::layout::INDEXES;
-use crate::{Error, locked};
 
 /// A smaller entry of the journal is indexed in about a millisecond, and gets no file.
 pub const MIN_FILED_BYTES: usize = 16 << 10;
-/// For those, and for the others while the disk is full.
-const MEMORY_BYTES: u64 = 48 << 20;
 const EXPECTED_INDEXES: usize = 10_000;
 
 pub trait Input: Read + Seek {}
@@ -45,10 +44,11 @@ impl Weighter<PieceId, Arc<[u8]>> for ByLength {
 }
 
 impl Indexes {
-    pub fn new(data: &Path, journal: Arc<Journal>) -> Indexes {
+    /// The memory is for the indexes without a file, and for the others while the disk is full.
+    pub fn new(data: &Path, journal: Arc<Journal>, memory_bytes: u64) -> Indexes {
         let options = OptionsBuilder::new()
             .estimated_items_capacity(EXPECTED_INDEXES)
-            .weight_capacity(MEMORY_BYTES)
+            .weight_capacity(memory_bytes)
             // Each shard would have only its part of the room.
             .shards(1)
             .build();

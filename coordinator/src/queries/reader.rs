@@ -10,8 +10,9 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::indexes::PieceIndex;
-use crate::graph::{self, Edge, NodeId, PieceId, Source};
-use crate::{Coordinator, Error};
+use super::view::View;
+use crate::error::Error;
+use crate::graph::{Edge, NodeId, PieceId, Source};
 
 const MAX_OPEN_FILES: usize = 16;
 /// A node with so many replies is asked for once for each of them, and is kept meanwhile.
@@ -56,9 +57,7 @@ pub struct Claim {
 pub struct Reader<'a>(RefCell<Reading<'a>>);
 
 struct Reading<'a> {
-    coordinator: &'a Coordinator,
-    /// That of the state whose nodes it names.
-    epoch: u64,
+    view: &'a View,
     left: Allowance,
     /// A node's id is its place in here.
     addresses: IndexSet<Address, foldhash::fast::RandomState>,
@@ -70,10 +69,9 @@ struct Reading<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(coordinator: &'a Coordinator, epoch: u64, allowance: Allowance) -> Reader<'a> {
+    pub fn new(view: &'a View, allowance: Allowance) -> Reader<'a> {
         Reader(RefCell::new(Reading {
-            coordinator,
-            epoch,
+            view,
             left: allowance,
             addresses: IndexSet::default(),
             far_roots: Vec::new(),
@@ -196,7 +194,7 @@ impl Reading<'_> {
     fn height(&mut self, id: u32) -> Result<u32, Error> {
         match self.addresses[id as usize] {
             Address::Graph(id) => {
-                let visits = self.read_graph(id, |node| Some(node.proof.as_ref()?.visits))?;
+                let visits = self.view.archive.proof(id)?.1.visits;
                 Ok(visits.try_into().unwrap_or(u32::MAX))
             }
             Address::Stored { piece, node, .. } => self.read(piece, |index| index.height(node)),
@@ -219,26 +217,21 @@ impl Reading<'_> {
 
     /// In the frame of the graph's node.
     fn graph_node(&mut self, id: NodeId) -> Result<Node, Error> {
-        let (source, is_winners_turn) = self.read_graph(id, |node| {
-            Some((node.proof.as_ref()?.source.clone(), node.is_winners_turn()))
-        })?;
-        Ok(match source {
+        let (task, proof) = self.view.archive.proof(id)?;
+        Ok(match proof.source {
             Source::Piece { piece, map, .. } => {
                 let root = self.index(piece)?.root();
                 self.stored_node(piece, root, None)?.mapped(map)
             }
-            Source::Borrowed { lender, map } => self.graph_node(lender)?.mapped(map),
+            Source::Reused { neighbour, map } => self.graph_node(neighbour)?.mapped(map),
             // In a certificate the winner's move and the answers to it are one node.
-            Source::Children(edges) if is_winners_turn => Node {
+            Source::Children(edges) if task.position.turn() == task.winner => Node {
                 play: edges[0].step,
                 ..(self.graph_node(edges[0].child)?).mapped(edges[0].map.inverse())
             },
             Source::Children(edges) => {
                 let mut node = Node::default();
-                for Edge {
-                    step, child, map, ..
-                } in edges
-                {
+                for Edge { step, child, map } in edges {
                     let link = Link::to(self.id(Address::Graph(child))).under(map.inverse());
                     match step {
                         Some(reply) => node.replies.push((reply, link)),
@@ -250,17 +243,6 @@ impl Reading<'_> {
         })
     }
 
-    fn read_graph<T>(
-        &self,
-        id: NodeId,
-        read: impl FnOnce(&graph::Node) -> Option<T>,
-    ) -> Result<T, Error> {
-        self.coordinator.with_state(|state| {
-            state.ensure_epoch(self.epoch)?;
-            (state.graph.pages.peek(id, read)).ok_or_else(|| Error::damaged("a proof has a gap"))
-        })?
-    }
-
     /// An index that is made anew has the same ids, so a damaged one costs only time.
     fn read<T>(
         &mut self,
@@ -269,7 +251,7 @@ impl Reading<'_> {
     ) -> Result<T, Error> {
         read(self.index(piece)?).or_else(|_| {
             self.open.pop_front();
-            self.coordinator.indexes.discard(piece)?;
+            self.view.indexes.discard(piece)?;
             read(self.index(piece)?).map_err(Error::damaged)
         })
     }
@@ -288,13 +270,13 @@ impl Reading<'_> {
     }
 
     fn open_index(&mut self, piece: PieceId) -> Result<PieceIndex, Error> {
-        if let Some(index) = self.coordinator.indexes.find(piece)? {
+        if let Some(index) = self.view.indexes.find(piece)? {
             return Ok(index);
         }
         if self.left.bytes == 0 {
             return Err((self.left.refusal)());
         }
-        let (index, bytes) = self.coordinator.index(piece)?;
+        let (index, bytes) = self.view.index(piece)?;
         self.left.bytes = self.left.bytes.saturating_sub(bytes);
         Ok(index)
     }

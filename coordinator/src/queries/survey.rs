@@ -2,10 +2,12 @@
 
 use five_game::{Color, Game, Map, Outcome, Point, Position};
 
-use super::Answer;
-use crate::graph::{MAX_STONES, NodeId, PieceId};
-use crate::state::State;
-use crate::{Coordinator, Error};
+use super::answer::Answer;
+use super::view::View;
+use crate::error::Error;
+use crate::graph::{NodeId, PieceId};
+use crate::storage::Archive;
+use crate::tasks::MAX_STONES;
 
 /// A whole strategy for a canonical position.
 #[derive(Clone, Copy)]
@@ -32,8 +34,6 @@ pub struct Survey {
     pub(super) moves: Vec<Point>,
     /// The latest first, which has the smallest strategy.
     pub(super) starts: Vec<Start>,
-    /// That of the state whose nodes it names.
-    pub(super) epoch: u64,
 }
 
 impl Survey {
@@ -42,10 +42,9 @@ impl Survey {
         self.starts.is_empty() || self.answer.verdict.play.is_some()
     }
 
-    fn look_at(&mut self, state: &State, prefixes: &[(Position, Map)]) {
-        self.epoch = state.epoch;
+    fn look_at(&mut self, archive: &Archive, prefixes: &[(Position, Map)]) -> Result<(), Error> {
         if let Some((canonical, map)) = prefixes.get(self.moves.len()) {
-            (self.answer).add_graph(&state.graph, canonical, map.inverse());
+            (self.answer).add_graph(archive, canonical, map.inverse())?;
         }
         for (length, (canonical, map)) in prefixes.iter().enumerate().rev() {
             let start = |strategy| Start {
@@ -54,13 +53,14 @@ impl Survey {
                 to_canonical: *map,
                 strategy,
             };
-            (self.starts).extend(strategies(state, canonical).into_iter().map(start));
+            (self.starts).extend(strategies(archive, canonical)?.into_iter().map(start));
         }
+        Ok(())
     }
 }
 
-impl Coordinator {
-    pub(crate) fn survey(&self, game: Game, moves: &[Point]) -> Result<Survey, Error> {
+impl View {
+    pub fn survey(&self, game: Game, moves: &[Point]) -> Result<Survey, Error> {
         let mut position = Position::empty(game);
         let mut prefixes = vec![position.canonical()];
         for &cell in moves {
@@ -74,31 +74,32 @@ impl Coordinator {
             answer: Answer::default(),
             moves: moves.to_vec(),
             starts: Vec::new(),
-            epoch: 0,
         };
         match survey.position.outcome() {
             Some(Outcome::Won(color)) => survey.answer.verdict.winner = Some(color),
             Some(Outcome::Draw) => {}
-            None => self.with_state(|state| survey.look_at(state, &prefixes))?,
+            None => survey.look_at(&self.archive, &prefixes)?,
         }
         Ok(survey)
     }
 }
 
-fn strategies(state: &State, canonical: &Position) -> Vec<Strategy> {
+fn strategies(archive: &Archive, canonical: &Position) -> Result<Vec<Strategy>, Error> {
     let mut strategies = Vec::new();
-    let candidates = state.graph.candidates(canonical).into_iter();
-    for id in candidates.filter(|&id| state.graph.is_proved(id)) {
-        let winner = state.graph.pages.peek(id, |node| {
-            (node.position() == canonical).then_some(node.task.winner)
-        });
-        if let Some(winner) = winner {
-            let others = state.alternatives.iter().filter(|other| other.node == id);
-            strategies.push(Strategy::Node(id, winner));
-            strategies.extend(others.map(|other| Strategy::Alternative(other.piece)));
+    for id in archive.candidates(canonical) {
+        if let Some(task) = archive
+            .proved_task(id)?
+            .filter(|task| task.position == *canonical)
+        {
+            strategies.push(Strategy::Node(id, task.winner));
+            strategies.extend(
+                archive
+                    .alternatives(id)
+                    .into_iter()
+                    .map(Strategy::Alternative),
+            );
         }
     }
-    let far_proofs = state.far_proofs.of(canonical);
-    strategies.extend(far_proofs.map(|proof| Strategy::Far(proof.piece)));
-    strategies
+    strategies.extend(archive.far_pieces(canonical).into_iter().map(Strategy::Far));
+    Ok(strategies)
 }

@@ -12,7 +12,7 @@ use five_migrations::journal::{HEADER_BYTES, Secret};
 use five_migrations::schema::{self, Checkpoint};
 
 use super::frames::{Damage, Frames, covers};
-use crate::Error;
+use crate::error::Error;
 
 pub const MAGIC: &[u8] = b"five backup 1\n";
 
@@ -86,7 +86,8 @@ impl BackupFile {
                     pieces.push(decode::<schema::FarProof>(value)?.2)
                 }
                 [schema::PAGE, _, _, _, _] => {
-                    for record in decode::<Vec<&[u8]>>(value)? {
+                    let records = decode::<Vec<&[u8]>>(value)?.into_iter();
+                    for record in records.filter(|record| !record.is_empty()) {
                         let source = decode::<schema::Node>(record)?
                             .proof
                             .map(|proof| proof.source);

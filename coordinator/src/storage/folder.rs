@@ -1,28 +1,17 @@
-//! Opening a data folder, and rebuilding its store if need be.
+//! A data folder as a whole.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use five_migrations::journal::{FILE_NAME, HEADER_BYTES};
+use five_migrations::journal::FILE_NAME;
 use tracing::warn;
+use walkdir::WalkDir;
 
 use super::layout::{LOCK, OLD_STORE, STORE, UNFINISHED_RESTORE, check_outside_data};
-use super::{Journal, Store, checkpoint};
-use crate::state::State;
-use crate::{Error, Settings};
+use crate::error::Error;
 
 const PROBE_BYTES: usize = 1 << 20;
-
-/// When the store is rebuilt from the journal.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Repair {
-    Never,
-    IfDamaged,
-    Always,
-}
 
 /// A data folder that no other process uses.
 pub struct Folder {
@@ -81,62 +70,14 @@ impl Folder {
         file.sync_all()
     }
 
-    /// Reads the store, and applies what the journal has beyond it. `journal` is the open one, if any.
-    pub fn load(
-        &self,
-        journal: Option<&Arc<Journal>>,
-        settings: &Settings,
-        repair: Repair,
-    ) -> Result<State, Error> {
-        let load = || {
-            catch_unwind(AssertUnwindSafe(|| self.load_as_it_is(journal, settings)))
-                .unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
-        };
-        let has_journal = || self.path.join(FILE_NAME).exists();
-        if repair == Repair::Always && has_journal() {
-            // A journal that cannot be opened is no reason to put a good store aside.
-            Journal::open(&self.path, HEADER_BYTES as u64)?;
-        } else {
-            // Sled reports some errors of the system as corruption, so damage has to show twice,
-            // on a disk that works.
-            let loaded = load().or_else(|error| match error {
-                Error::Damaged(_) => {
-                    self.probe_disk()?;
-                    load()
-                }
-                _ => Err(error),
-            });
-            match loaded {
-                Err(error @ Error::Damaged(_)) if repair != Repair::Never && has_journal() => {
-                    warn!("{error}; rebuilding it from the journal")
-                }
-                loaded => return loaded,
-            }
-        }
-        self.probe_disk()?;
-        self.put_store_aside()?;
-        load()
+    /// What the store takes on the disk.
+    pub fn store_bytes(&self) -> u64 {
+        let entries = WalkDir::new(self.path.join(STORE)).into_iter().flatten();
+        let sizes = entries.filter_map(|entry| Some(entry.metadata().ok()?.len()));
+        sizes.sum()
     }
 
-    fn load_as_it_is(
-        &self,
-        journal: Option<&Arc<Journal>>,
-        settings: &Settings,
-    ) -> Result<State, Error> {
-        let store = Store::open(&self.path)?;
-        let journal = match journal {
-            Some(journal) => Arc::clone(journal),
-            None => Arc::new(Journal::open(
-                &self.path,
-                checkpoint::last(&store)?.applied,
-            )?),
-        };
-        let mut state = State::load(store, journal, settings)?;
-        state.replay()?;
-        Ok(state)
-    }
-
-    fn put_store_aside(&self) -> Result<(), Error> {
+    pub fn put_store_aside(&self) -> Result<(), Error> {
         let (store, aside) = (self.path.join(STORE), self.path.join(OLD_STORE));
         if store.try_exists()? {
             if aside.try_exists()? {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use five_migrations::journal::{FRAME_HEAD_BYTES, FRAME_MARK, Secret, entry_length};
 
-use crate::Error;
+use crate::error::Error;
 
 /// Ranges of a journal's bytes that hold no whole entry.
 pub type Damage = Vec<Range<u64>>;

@@ -17,8 +17,9 @@ use tracing::{error, warn};
 
 use super::frames::{Damage, Frames, covers};
 use super::layout::TORN_PREFIX;
+use crate::error::Error;
 use crate::graph::PieceId;
-use crate::{Error, locked};
+use crate::locks::locked;
 
 pub struct Journal {
     path: PathBuf,
@@ -28,6 +29,29 @@ pub struct Journal {
     tail: Mutex<Tail>,
     /// The offsets at which this process has met damage.
     damage: Mutex<BTreeSet<u64>>,
+}
+
+/// The part of the journal that never touches the disk, and all that the scheduler gets.
+pub struct Appender(Arc<Journal>);
+
+impl Appender {
+    pub fn to(journal: &Arc<Journal>) -> Appender {
+        Appender(Arc::clone(journal))
+    }
+
+    /// Returns the entry's offset. It is safe only after the next [`Journal::sync`].
+    pub fn append(&self, entry: &Entry) -> u64 {
+        let bytes = Arc::new(encode(entry));
+        let mut tail = locked(&self.0.tail);
+        let offset = tail.end;
+        tail.end += (FRAME_HEAD_BYTES + bytes.len()) as u64;
+        tail.waiting.push_back((offset, bytes));
+        offset
+    }
+
+    pub fn end(&self) -> u64 {
+        locked(&self.0.tail).end
+    }
 }
 
 /// Entries wait here until they are on disk, so appending never fails and never waits.
@@ -90,20 +114,6 @@ impl Journal {
     /// Where the entries end that are on disk.
     pub fn synced(&self) -> u64 {
         locked(&self.tail).synced
-    }
-
-    pub fn end(&self) -> u64 {
-        locked(&self.tail).end
-    }
-
-    /// Returns the entry's offset. It is safe only after the next [`Journal::sync`].
-    pub fn append(&self, entry: &Entry) -> u64 {
-        let bytes = Arc::new(encode(entry));
-        let mut tail = locked(&self.tail);
-        let offset = tail.end;
-        tail.end += (FRAME_HEAD_BYTES + bytes.len()) as u64;
-        tail.waiting.push_back((offset, bytes));
-        offset
     }
 
     /// Makes all entries so far survive a power cut, and returns where they end. After a failure the

@@ -6,10 +6,12 @@ use std::path::Path;
 
 use five_migrations::journal::{self, FILE_NAME as JOURNAL};
 
-use crate::ADDRESS_FILE;
-
 pub const STORE: &str = "store";
 pub const OLD_STORE: &str = "store.old";
+/// There while the store is compacted.
+pub const NEW_STORE: &str = "store.new";
+/// So that the operator's commands find the folder's server.
+pub const ADDRESS_FILE: &str = "address";
 pub const INDEXES: &str = "proof-index";
 pub const LOCK: &str = "lock";
 pub const TOKEN: &str = "admin-token";
@@ -19,10 +21,11 @@ pub const TORN_PREFIX: &str = "journal.torn-";
 /// There from the start of a restore to its end.
 pub const UNFINISHED_RESTORE: &str = "restore.unfinished";
 
-const ENTRIES: [&str; 9] = [
+const ENTRIES: [&str; 10] = [
     JOURNAL,
     STORE,
     OLD_STORE,
+    NEW_STORE,
     INDEXES,
     LOCK,
     TOKEN,

@@ -1,26 +1,24 @@
 //! The data folder: a journal that is synced before anything is acknowledged, and a store that can
-//! be rebuilt from it.
+//! be rebuilt from it. It knows nothing of scheduling.
 
-mod audit;
-mod backup;
-mod backup_file;
-mod checkpoint;
+mod archive;
+pub mod backup_file;
+mod changes;
+mod compaction;
 mod folder;
-mod frames;
+pub mod frames;
 mod journal;
 pub mod layout;
+mod pages;
 mod records;
-mod replay;
-mod restore;
+mod stitch;
 mod store;
-mod upkeep;
 
-pub use self::audit::{Audit, audit};
-pub use self::backup::{back_up_stopped, save_backup};
-pub use self::folder::{Folder, Repair};
-pub use self::journal::Journal;
+pub use self::archive::{Archive, StoredNode};
+pub use self::changes::Changes;
+pub use self::folder::Folder;
+pub use self::journal::{Appender, Journal};
 pub use self::layout::check_outside_data;
 pub use self::records::Stored;
-pub use self::restore::{mend, restore, restore_proofs};
-pub use self::store::{Changes, Store};
-pub use self::upkeep::Upkeep;
+pub use self::stitch::{reframed, stitch};
+pub use self::store::Store;

@@ -1,15 +1,12 @@
 //! Between the coordinator's types and the records of the schema.
 
-use std::sync::Arc;
-
 use five_game::{Board, Color, Game, Map, Point, Position, Rule};
 use five_migrations::schema;
 use five_proof::Zone;
-use five_protocol::{Task, WorkerId};
+use five_protocol::Task;
 
-use crate::Error;
-use crate::graph::{Edge, Node, Proof, Source};
-use crate::steering::{Order, Wish};
+use crate::error::Error;
+use crate::graph::{Edge, FarProof, Proof, Source};
 
 const RULES: [Rule; 3] = [Rule::Freestyle, Rule::Standard, Rule::Renju];
 const COLORS: [Color; 2] = [Color::Black, Color::White];
@@ -132,7 +129,7 @@ impl Stored for Edge {
             step: self.step.to_record(),
             child: self.child,
             map: self.map.to_record(),
-            share: self.share,
+            share: 0.0,
         }
     }
 
@@ -141,8 +138,6 @@ impl Stored for Edge {
             step: Stored::from_record(record.step)?,
             child: record.child,
             map: Map::from_record(record.map)?,
-            share: record.share,
-            is_wanted: false,
         })
     }
 }
@@ -157,8 +152,8 @@ impl Stored for Proof {
                 size,
                 map: map.to_record(),
             },
-            &Source::Borrowed { lender, map } => schema::Source::Borrowed {
-                lender,
+            &Source::Reused { neighbour, map } => schema::Source::Borrowed {
+                lender: neighbour,
                 map: map.to_record(),
             },
             Source::Children(edges) => schema::Source::Children(edges.to_record()),
@@ -178,8 +173,8 @@ impl Stored for Proof {
                 size,
                 map: Map::from_record(map)?,
             },
-            schema::Source::Borrowed { lender, map } => Source::Borrowed {
-                lender,
+            schema::Source::Borrowed { lender, map } => Source::Reused {
+                neighbour: lender,
                 map: Map::from_record(map)?,
             },
             schema::Source::Children(edges) => Source::Children(Vec::from_record(edges)?),
@@ -193,94 +188,15 @@ impl Stored for Proof {
     }
 }
 
-impl Stored for Node {
-    type Record = schema::Node;
+impl Stored for FarProof {
+    type Record = schema::FarProof;
 
-    fn to_record(&self) -> schema::Node {
-        let edges = self.edges.iter();
-        schema::Node {
-            head: schema::NodeHead {
-                task: self.task.to_record(),
-                author: self.author.map(|worker| worker.0),
-                is_proved: self.proof.is_some(),
-            },
-            edges: edges
-                .map(|edge| (edge.to_record(), edge.is_wanted))
-                .collect(),
-            parents: self.parents.clone(),
-            is_listed: self.is_listed,
-            estimate: self.estimate,
-            remaining: self.remaining,
-            ants: self.ants,
-            proof: self.proof.to_record(),
-        }
+    fn to_record(&self) -> schema::FarProof {
+        (self.task.to_record(), self.play.to_record(), self.piece)
     }
 
-    fn from_record(record: schema::Node) -> Result<Node, Error> {
-        let edge =
-            |(edge, is_wanted)| Edge::from_record(edge).map(|edge| Edge { is_wanted, ..edge });
-        let task = Arc::new(Task::from_record(record.head.task)?);
-        Ok(Node {
-            edges: record
-                .edges
-                .into_iter()
-                .map(edge)
-                .collect::<Result<_, _>>()?,
-            parents: record.parents,
-            author: record.head.author.map(WorkerId),
-            is_listed: record.is_listed,
-            remaining: record.remaining,
-            ants: record.ants,
-            trail: record.ants as f32,
-            proof: Stored::from_record(record.proof)?,
-            ..Node::new(task, record.estimate)
-        })
-    }
-}
-
-impl Stored for Order {
-    type Record = schema::Order;
-
-    fn to_record(&self) -> schema::Order {
-        let wish = match &self.wish {
-            Wish::Pin(cell) => schema::Wish::Pin(cell.to_record()),
-            Wish::Ban(cell) => schema::Wish::Ban(cell.to_record()),
-            Wish::Raise => schema::Wish::Raise,
-            Wish::Pause => schema::Wish::Pause,
-            Wish::Library { name, moves } => schema::Wish::Library {
-                name: name.clone(),
-                moves: moves
-                    .iter()
-                    .map(|&(ply, cell)| (ply, cell.to_record()))
-                    .collect(),
-            },
-        };
-        schema::Order {
-            start: Position::empty(self.game).to_record(),
-            moves: self.moves.to_record(),
-            wish,
-        }
-    }
-
-    fn from_record(record: schema::Order) -> Result<Order, Error> {
-        let point = |(x, y)| Point::new(x, y);
-        let wish = match record.wish {
-            schema::Wish::Pin(cell) => Wish::Pin(point(cell)),
-            schema::Wish::Ban(cell) => Wish::Ban(point(cell)),
-            schema::Wish::Raise => Wish::Raise,
-            schema::Wish::Pause => Wish::Pause,
-            schema::Wish::Library { name, moves } => Wish::Library {
-                name,
-                moves: moves
-                    .into_iter()
-                    .map(|(ply, cell)| (ply, point(cell)))
-                    .collect(),
-            },
-        };
-        Ok(Order {
-            game: Position::from_record(record.start)?.game(),
-            moves: Vec::from_record(record.moves)?,
-            wish,
-        })
+    fn from_record((task, play, piece): schema::FarProof) -> Result<FarProof, Error> {
+        let proof = FarProof::new(Task::from_record(task)?, Option::from_record(play)?, piece);
+        proof.ok_or_else(|| Error::damaged("a first move cannot be played"))
     }
 }

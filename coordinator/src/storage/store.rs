@@ -7,39 +7,20 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use five_migrations::{MigrationError, decode, encode, key};
-use serde::Serialize;
+use five_migrations::schema::{CHECKPOINT, Checkpoint};
+use five_migrations::{MigrationError, decode};
 use serde::de::DeserializeOwned;
 
-use super::layout::STORE;
-use crate::Error;
+use super::layout::{NEW_STORE, STORE};
+use crate::error::Error;
 
-/// Sled takes about four times this.
-const CACHE_BYTES: u64 = 24 << 20;
+/// Sled takes about so many times the cache that it is told to.
+const CACHE_OVERHEAD: u64 = 4;
 const READ_BUFFER_BYTES: usize = 1 << 20;
 const REOPEN_ATTEMPTS: u32 = 50;
 const REOPEN_PAUSE: Duration = Duration::from_millis(100);
 
-#[derive(Clone)]
 pub struct Store(sled::Db);
-
-/// Records that are written together or not at all.
-#[derive(Default)]
-pub struct Changes(sled::Batch);
-
-impl Changes {
-    pub fn put(&mut self, prefix: u8, index: u32, record: &impl Serialize) {
-        self.put_bytes(&key(prefix, index), encode(record));
-    }
-
-    pub fn put_bytes(&mut self, key: &[u8], value: Vec<u8>) {
-        self.0.insert(key, value);
-    }
-
-    pub fn remove(&mut self, prefix: u8, index: u32) {
-        self.0.remove(&key(prefix, index));
-    }
-}
 
 impl From<sled::Error> for Error {
     fn from(error: sled::Error) -> Error {
@@ -52,8 +33,18 @@ impl From<sled::Error> for Error {
 
 impl Store {
     /// Opens or makes the store of a data folder, and brings the folder's schema up to date.
-    pub fn open(folder: &Path) -> Result<Store, Error> {
-        let store = Store::open_as_it_is(folder)?;
+    pub fn open(folder: &Path, cache_bytes: u64) -> Result<Store, Error> {
+        let (path, new) = (folder.join(STORE), folder.join(NEW_STORE));
+        // A compaction takes the old store away only once the new one is whole.
+        match (new.try_exists()?, path.try_exists()?) {
+            (true, true) => fs::remove_dir_all(new)?,
+            (true, false) => {
+                fs::rename(new, &path)?;
+                five_files::sync_parent(&path)?;
+            }
+            (false, _) => {}
+        }
+        let store = Store::at(&path, cache_bytes)?;
         five_migrations::upgrade(&store.0, folder).map_err(|error| match error {
             MigrationError::Database(cause) => cause.into(),
             MigrationError::File(cause) => cause.into(),
@@ -63,15 +54,16 @@ impl Store {
         Ok(store)
     }
 
-    pub fn open_as_it_is(folder: &Path) -> Result<Store, Error> {
-        remove_leftovers(&folder.join(STORE))?;
+    /// With the schema that it has.
+    pub fn at(path: &Path, cache_bytes: u64) -> Result<Store, Error> {
+        remove_leftovers(path)?;
         // Sled takes a read that fails for the end of its log, and overwrites the rest. This way the
         // error comes first, and sled then reads from the system's cache.
-        read_through(&folder.join(STORE))?;
+        read_through(path)?;
         let open = || {
             sled::Config::new()
-                .path(folder.join(STORE))
-                .cache_capacity(CACHE_BYTES)
+                .path(path)
+                .cache_capacity(cache_bytes / CACHE_OVERHEAD)
                 .open()
         };
         // Sled's background threads may hold its lock for a moment after this process closed it.
@@ -86,17 +78,61 @@ impl Store {
         Ok(Store(open()?))
     }
 
-    /// Returns once the changes would survive the death of this process.
-    pub fn write(&self, changes: Changes) -> Result<(), Error> {
-        self.0.apply_batch(changes.0)?;
+    /// Returns once sled's threads have let go of the files at `path`.
+    pub fn close(self, path: &Path) -> Result<(), Error> {
+        self.0.flush()?;
+        drop(self);
+        let file = File::open(path.join("db"))?;
+        for _ in 0..REOPEN_ATTEMPTS {
+            if file.try_lock().is_ok() {
+                return Ok(());
+            }
+            std::thread::sleep(REOPEN_PAUSE);
+        }
+        Err(io::Error::other("the store stays in use").into())
+    }
+
+    /// Returns once the records would survive the death of this process.
+    pub(super) fn write_records<'a>(
+        &self,
+        records: impl Iterator<Item = (&'a Vec<u8>, &'a Option<Vec<u8>>)>,
+    ) -> Result<(), Error> {
+        let mut batch = sled::Batch::default();
+        for (key, value) in records {
+            match value {
+                Some(value) => batch.insert(&key[..], &value[..]),
+                None => batch.remove(&key[..]),
+            }
+        }
+        self.0.apply_batch(batch)?;
         self.0.flush()?;
         Ok(())
     }
 
-    /// The value of a record that has to be there.
-    pub fn get(&self, key: &[u8]) -> Result<impl AsRef<[u8]> + use<>, Error> {
-        let missing = || Error::damaged(format!("record {} is missing", key.escape_ascii()));
-        self.0.get(key)?.ok_or_else(missing)
+    /// Takes the keys and values that `list` gives its argument. It is for a store that is of no use
+    /// until it is whole.
+    pub fn fill<T>(
+        &self,
+        list: impl FnOnce(&mut dyn FnMut(&[u8], &[u8]) -> Result<(), Error>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let listed = list(&mut |key, value| Ok(self.0.insert(key, value).map(drop)?))?;
+        self.0.flush()?;
+        Ok(listed)
+    }
+
+    pub fn get(&self, key: &[u8]) -> Result<Option<impl AsRef<[u8]> + use<>>, Error> {
+        Ok(self.0.get(key)?)
+    }
+
+    /// A record that may be missing.
+    pub fn record<T: DeserializeOwned + Default>(&self, key: &[u8]) -> Result<T, Error> {
+        let record = self.get(key)?.map(|value| decode(value.as_ref()));
+        (record.unwrap_or_else(|| Ok(T::default()))).map_err(Error::damaged)
+    }
+
+    pub fn checkpoint(&self) -> Result<Checkpoint, Error> {
+        let missing = || Error::damaged("its checkpoint is missing");
+        decode(self.get(CHECKPOINT)?.ok_or_else(missing)?.as_ref()).map_err(Error::damaged)
     }
 
     /// Shows `visit` each key that starts with `prefix`, and its value. This is no snapshot.

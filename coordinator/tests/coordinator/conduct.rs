@@ -539,3 +539,41 @@ fn a_boast_adds_to_the_totals_only_what_its_job_had_time_for() {
     let nodes = server.json("/api/v1/status")["search_nodes"].as_u64();
     assert!((1..100_000_000).contains(&nodes.unwrap()));
 }
+
+#[test]
+fn unproved_time_is_credited_by_the_coordinators_clock_as_far_as_proofs_vouch_for_it() {
+    let (folder, server) = start(OPENING);
+    let seconds =
+        |server: &Server| server.json("/api/v1/status")["credits"][0]["search_seconds"].as_f64();
+    let (lab, worker) = (Lab(&server.coordinator), server.credentials(WORKER).worker);
+    let (mut now, mut spent) = (Instant::now(), Duration::ZERO);
+    let mut search_in_vain = |jobs| {
+        for _ in 0..jobs {
+            let ticket = lab.lease(worker, false, now).unwrap().unwrap().ticket;
+            let budget = Duration::from_millis(ticket.budget_millis.into());
+            (now, spent) = (now + budget, spent + budget);
+            let mut report = report_on(ticket, vec![finding(None, None, 1e6)]);
+            report.effort.millis = u32::MAX;
+            lab.absorb(worker, report, now).unwrap();
+        }
+        spent.as_secs_f64()
+    };
+    let short = search_in_vain(2);
+    assert_eq!(seconds(&server), None);
+
+    let other = task(crate::stitching::SKIRMISH, Color::Black);
+    let proof = splitter::search(&mut splitter::solver(), &other).unwrap();
+    assert_eq!(server.report(&other, vec![proved(&proof)]).accepted, 1);
+    let vouched = server.json("/api/v1/status")["credits"][0]["visits"]
+        .as_f64()
+        .unwrap()
+        / 50_000.0;
+    assert!((seconds(&server).unwrap() - short.min(vouched)).abs() < 1e-3);
+    while search_in_vain(1) < 2.0 * vouched {}
+    assert_eq!(seconds(&server), Some(vouched));
+    lab.commit().unwrap();
+    assert_eq!(
+        seconds(&server.restart(folder.path(), || {})),
+        Some(vouched)
+    );
+}

@@ -174,14 +174,23 @@ fn an_audit_finds_a_store_that_says_more_or_less_than_its_proofs() {
     };
     let with_a_wrong_edge = |node: &mut schema::Node| {
         node.edges.iter_mut().for_each(|(edge, _)| edge.child += 1);
-        !node.edges.is_empty()
+        !node.edges.is_empty() && node.proof.is_none()
     };
+    let resting_on_a_wrong_edge =
+        |node: &mut schema::Node| match node.proof.as_mut().map(|proof| &mut proof.source) {
+            Some(schema::Source::Children(edges)) if edges.len() > 2 => {
+                edges[0].child = edges[1].child;
+                true
+            }
+            _ => false,
+        };
     type Change<'a> = &'a dyn Fn(&mut schema::Node) -> bool;
-    let changes: [(Change, &str); 4] = [
+    let changes: [(Change, &str); 5] = [
         (&without_a_reply, "does not follow"),
         (&with_an_empty_zone, "zone"),
         (&without_its_proof, "is not in the store"),
         (&with_a_wrong_edge, "edge"),
+        (&resting_on_a_wrong_edge, "edge"),
     ];
     for (change, fault) in changes {
         let folder = sample(2);

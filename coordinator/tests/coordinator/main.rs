@@ -7,7 +7,9 @@ mod distrust;
 mod durability;
 #[cfg(target_os = "linux")]
 mod full_disk;
+mod growth;
 mod imports;
+mod layout;
 mod leases;
 mod limits;
 mod playing;

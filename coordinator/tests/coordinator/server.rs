@@ -72,10 +72,9 @@ impl Server {
         })
     }
 
-    /// It keeps no node in memory that it need not, so every test reads and writes pages.
     pub fn with(folder: &Path, change: impl FnOnce(&mut Settings)) -> Server {
         let mut settings = Settings::default();
-        (settings.graph_cache_mb, settings.min_free_mb) = (0, 1);
+        settings.min_free_mb = 1;
         change(&mut settings);
         let coordinator = Coordinator::open(folder, settings).unwrap();
         let runtime = tokio::runtime::Runtime::new().unwrap();

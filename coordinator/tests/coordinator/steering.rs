@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use five_game::{Color, Point};
-use five_protocol::{Finding, Task};
+use five_protocol::{Finding, REPORT_PATH, Receipt, Task};
 use reqwest::Method;
 use reqwest::blocking::RequestBuilder;
 use serde_json::{Value, json};
@@ -12,8 +12,10 @@ use tempfile::tempdir;
 
 use crate::program::{assert_exit, run};
 use crate::server::{
-    OPEN_THREE, Server, TOKEN, WORKER, assert_problem, finding, open_three, position, task,
+    OPEN_THREE, Server, TOKEN, WORKER, assert_problem, finding, open_three, position, report_on,
+    task,
 };
+use crate::splitter;
 
 const TARGET: &str = "h8i9g10a1";
 const JOBS: usize = 40;
@@ -291,4 +293,43 @@ fn the_steer_command_gives_lists_and_undoes_orders() {
     );
     assert_exit(steer("undo 1"), 0, "undone");
     assert!(!steer("list").1.contains("pin"));
+}
+
+#[test]
+fn no_job_begins_where_its_search_could_come_to_a_ban_or_a_pause() {
+    for (action, moves, played) in [("ban", "g8n2", Some("f8")), ("pause", "g8n2f8", None)] {
+        let folder = tempdir().unwrap();
+        let server = Server::start(folder.path());
+        server
+            .coordinator
+            .add_target(&position(TARGET), None)
+            .unwrap();
+        order(&server, action, &format!("{TARGET}{moves}"), played);
+        let above = ["", "g8", "g8n2", "g8n2f8"].map(|line| position(&format!("{TARGET}{line}")));
+        for _ in 0..JOBS {
+            let ticket = server.lease(WORKER).ticket;
+            assert!(
+                ticket
+                    .tasks
+                    .iter()
+                    .all(|task| !above.contains(&task.position))
+            );
+            let report = report_on(ticket, vec![finding(None, None, 1e6)]);
+            let _: Receipt = server.call(WORKER, REPORT_PATH, &report);
+        }
+    }
+}
+
+#[test]
+fn a_target_is_proved_without_its_banned_move() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let target = position(OPEN_THREE);
+    server.coordinator.add_target(&target, None).unwrap();
+    let first = splitter::search(&mut splitter::solver(), &task(OPEN_THREE, Color::Black));
+    let banned = first.unwrap().root().play.unwrap();
+    order(&server, "ban", OPEN_THREE, Some(&banned.to_string()));
+    splitter::prove(&server, &target, Color::Black, 0);
+    let proof = server.coordinator.certificate(&target).unwrap().unwrap();
+    assert_ne!(proof.root().play, Some(banned));
 }

@@ -12,14 +12,16 @@ use clap::Parser;
 #[command(name = "five-lab")]
 enum Command {
     Chaos(chaos::Args),
+    Forecast(simulate::forecasts::Args),
     Load(load::Args),
-    Simulate(simulate::Args),
+    Simulate(simulate::scaling::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Chaos(args) => chaos::run(args),
+        Command::Forecast(args) => simulate::forecasts::run(args),
         Command::Load(args) => load::run(args),
-        Command::Simulate(args) => simulate::run(args),
+        Command::Simulate(args) => simulate::scaling::run(args),
     }
 }

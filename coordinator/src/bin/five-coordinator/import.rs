@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let files = files.collect::<Result<Vec<_>>>()?.concat();
     let destination = match &args.place.data {
         Some(data) if !args.place.is_served() => {
-            Destination::Folder(Coordinator::open(data, Settings::default())?)
+            Destination::Folder(Coordinator::open(data, Settings::without_budgets())?)
         }
         _ => Destination::Server(args.place.remote()?),
     };

@@ -1,8 +1,8 @@
 //! `five-coordinator`: serves a data folder, looks after one, or checks proofs for one.
 
-mod care;
 mod check;
 mod import;
+mod maintenance;
 mod place;
 mod remote;
 mod serve;
@@ -29,9 +29,9 @@ enum Command {
     Serve(serve::Args),
     Steer(steer::Args),
     Import(import::Args),
-    Backup(care::Backup),
-    Restore(care::Restore),
-    Audit(care::Audit),
+    Backup(maintenance::Backup),
+    Restore(maintenance::Restore),
+    Audit(maintenance::Audit),
     Check(check::Args),
 }
 

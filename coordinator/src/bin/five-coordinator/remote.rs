@@ -12,7 +12,7 @@ use reqwest::{Method, Url, redirect};
 const TIMEOUT: Duration = Duration::from_secs(120);
 /// The coordinator closes an idle connection after 10 s.
 const IDLE_TIME: Duration = Duration::from_secs(5);
-const MOST_PROBLEM_BYTES: u64 = 4096;
+const MAX_PROBLEM_BYTES: u64 = 4096;
 
 #[derive(Clone)]
 pub struct Remote {
@@ -64,8 +64,7 @@ pub fn send(request: RequestBuilder) -> Result<Response> {
 /// What an answer that is no success says.
 pub fn refusal(response: Response) -> anyhow::Error {
     let status = response.status();
-    let problem =
-        serde_json::from_reader::<_, serde_json::Value>(response.take(MOST_PROBLEM_BYTES));
+    let problem = serde_json::from_reader::<_, serde_json::Value>(response.take(MAX_PROBLEM_BYTES));
     match problem
         .as_ref()
         .ok()

@@ -53,6 +53,14 @@ pub struct Args {
     /// Refuse work while less is free on the data folder's disk
     #[arg(long, value_name = "MB", default_value_t = Settings::default().min_free_mb)]
     min_free_mb: u64,
+    /// For the open part of the graph, the caches and the checker. The least searched hints make room
+    #[arg(long, value_name = "MB", value_parser = RangedU64ValueParser::<usize>::new().range(32..=1 << 24),
+          default_value_t = Settings::default().memory_mb)]
+    memory_mb: usize,
+    /// For the graph on disk, in the same way. The journal, which keeps every proof, is not counted
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u64).range(32..=1 << 30),
+          default_value_t = Settings::default().store_mb)]
+    store_mb: u64,
     /// Connections open at once
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1 << 24),
           default_value_t = Settings::default().max_connections)]
@@ -82,6 +90,7 @@ impl Args {
         settings.seed = fastrand::u64(..);
         settings.check_threads = self.check_threads;
         settings.min_free_mb = self.min_free_mb;
+        (settings.memory_mb, settings.store_mb) = (self.memory_mb, self.store_mb);
         settings.max_connections = self.max_connections;
         settings.requests_per_second = self.requests_per_second;
         settings.registrations_per_hour = self.registrations_per_hour;

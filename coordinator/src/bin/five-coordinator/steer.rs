@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use five_search::Forecast;
 use reqwest::Method;
 use reqwest::blocking::{RequestBuilder, Response};
 use serde_json::{Value, json};
@@ -262,6 +263,10 @@ fn describe_target(target: &Value) -> String {
         "{:.0}{budget} CPU seconds",
         seconds("cpu_seconds").unwrap_or(0.0)
     ));
+    let end = |key: &str| Duration::try_from_secs_f64(target["forecast"][key].as_f64()?).ok();
+    if let Some((least, most)) = end("least_seconds").zip(end("most_seconds")) {
+        facts.push(Forecast { least, most }.to_string());
+    }
     facts.push(format!("share {}", seconds("share").unwrap_or(1.0)));
     let name = name.map_or(String::new(), |name| format!("{name}, "));
     format!(

@@ -19,12 +19,13 @@ const MOST_QUERIES: usize = 500_000;
 pub fn grow(folder: &Path, nodes: usize) -> Result<Vec<String>> {
     let listed = folder.join("queries");
     if !listed.exists() {
-        let coordinator = Coordinator::open(folder, Settings::default())?;
+        let coordinator = Coordinator::open(folder, Settings::without_budgets())?;
         coordinator.add_target(&Position::empty(Game::default()), Some(String::new()))?;
         let (lab, mut rng, mut next) = (Lab(&coordinator), fastrand::Rng::with_seed(1), 0);
         for size in (0..nodes).step_by(NODES_A_COMMIT) {
             let size = nodes.min(size + NODES_A_COMMIT);
-            next = lab.grow(next, size, |task| children(task, &mut rng))?;
+            let mut rng = rng.fork();
+            next = lab.grow(next, size, move |task| children(task, &mut rng))?;
             lab.commit()?;
             if size.is_multiple_of(10 * NODES_A_COMMIT) {
                 eprintln!("grown to {size} nodes");

@@ -10,11 +10,11 @@ use five_protocol::{Job, Report};
 use five_search::{Options, Outcome, Progress, Solver, Task, Unsupported};
 use five_worker::job::{Searcher, work};
 
-/// What one thread of a 2.6 GHz Xeon takes.
-const NANOS_A_MOVE: u64 = 400;
+/// What one thread takes on the machine of docs/results.md.
+const NANOS_PER_MOVE: u64 = 150;
 const TO_START_A_TASK: Duration = Duration::from_micros(200);
 const TO_WRITE_A_NODE: Duration = Duration::from_micros(1);
-/// About 6 ms.
+/// About 2 ms.
 const STRIDE: u64 = 64;
 
 enum Command {
@@ -84,7 +84,7 @@ impl Searcher for Paced {
     fn search(&mut self, mut task: Task) -> Result<Outcome, Unsupported> {
         task.stride = Some(STRIDE);
         let (start, nodes) = (self.elapsed + TO_START_A_TASK, self.solver.nodes());
-        let after = |moves: u64| start + Duration::from_nanos(moves * NANOS_A_MOVE);
+        let after = |moves: u64| start + Duration::from_nanos(moves * NANOS_PER_MOVE);
         let end = self.elapsed + task.time.unwrap_or_default();
         let stop = AtomicBool::new(false);
         let mut pause = |progress: &Progress| {

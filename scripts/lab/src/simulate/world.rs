@@ -4,26 +4,25 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use five_coordinator::lab::{Lab, Pending, PendingLoan, fault_in};
-use five_coordinator::{Coordinator, Settings, rule_on};
+use five_coordinator::lab::{InCheck, Lab, Pending, Reuse, fault_in};
+use five_coordinator::{Coordinator, Settings, Standing, rule_on};
 use five_game::Position;
 use five_protocol::{CheckOrder, JobId, Report, Ruling, WorkerId};
 use five_search::Options;
 
 use super::machine::{Machine, Signal};
 
-/// What a 2.6 GHz Xeon takes. The scheduler does one thing at a time.
+/// What the machine of docs/results.md takes. The scheduler does one thing at a time.
 const TO_LEASE: Duration = Duration::from_micros(300);
 const TO_ABSORB: Duration = Duration::from_micros(100);
 const TO_ABSORB_A_FINDING: Duration = Duration::from_micros(10);
 const TO_CONCLUDE: Duration = Duration::from_micros(100);
 const TO_START_A_CHECK: Duration = Duration::from_micros(200);
-const NANOS_A_VISIT: u64 = 300;
+const NANOS_PER_VISIT: u64 = 200;
 
 /// As in the coordinator and the worker.
 const LEASE_HOLD: Duration = Duration::from_secs(2);
-const MOST_UNANSWERED_REPORTS: usize = 4;
-const LENDERS: usize = 2;
+const MAX_UNANSWERED_REPORTS: usize = 4;
 const PROGRESS_PERIOD: Duration = Duration::from_secs(20);
 
 pub struct Setup {
@@ -32,17 +31,37 @@ pub struct Setup {
     pub checkers: usize,
     pub one_way: Duration,
     pub memory_mb: usize,
+    pub job_budget: Duration,
     pub spot_checks: bool,
 }
 
-/// All in virtual time.
+impl Setup {
+    /// `memory_mb` is for all workers together.
+    pub fn new(workers: usize, seed: u64, memory_mb: usize) -> Setup {
+        Setup {
+            workers,
+            seed,
+            checkers: workers.max(2),
+            one_way: Duration::from_micros(500),
+            memory_mb: (memory_mb / workers).min(768),
+            job_budget: Settings::default().job_budget,
+            spot_checks: false,
+        }
+    }
+}
+
+/// In virtual time, but for one.
 #[derive(Default)]
 pub struct Run {
     pub time: Duration,
     pub search: Duration,
     pub checking: Duration,
     pub scheduling: Duration,
+    pub real_scheduling: Duration,
     pub jobs: u64,
+    /// Proofs that were new, and those of positions that had one.
+    pub accepted: u64,
+    pub known: u64,
 }
 
 struct Worker {
@@ -56,8 +75,8 @@ struct Worker {
 }
 
 enum Check {
-    Claim(usize, Pending),
-    Loan(PendingLoan),
+    Claim(usize, InCheck),
+    Reuse(Reuse),
 }
 
 enum Event {
@@ -83,38 +102,67 @@ pub struct World<'a> {
     is_turn_due: bool,
     checks: VecDeque<(Check, CheckOrder)>,
     free_checkers: usize,
-    loans: usize,
+    reuses: usize,
     scheduler_free_at: Duration,
     rng: fastrand::Rng,
     run: Run,
 }
 
 impl World<'_> {
-    pub fn run(position: &Position, setup: Setup) -> Result<Run> {
-        let folder = tempfile::tempdir()?;
+    /// `watch` sees the first target's standing after each report.
+    pub fn run(
+        positions: &[Position],
+        setup: Setup,
+        watch: &mut dyn FnMut(Standing),
+    ) -> Result<Run> {
+        let (folder, first) = (
+            tempfile::tempdir()?,
+            positions.first().context("there is no target")?,
+        );
         let mut settings = Settings::default();
         (settings.seed, settings.check_threads) = (setup.seed, setup.checkers);
+        settings.job_budget = setup.job_budget;
         let coordinator = Coordinator::open(folder.path(), settings)?;
-        coordinator.add_target(position, None)?;
+        for position in positions {
+            coordinator.add_target(position, None)?;
+        }
         let mut world = World::new(Lab(&coordinator), setup)?;
-        let mut shown = Instant::now();
+        let (mut shown, before) = (Instant::now(), world.lab.scheduler_time());
         world.hand_out()?;
-        while coordinator.standing(position)?.winner.is_none() {
+        loop {
             let ((time, _), event) = world.events.pop_first().context("no work is left")?;
+            let (is_report, is_ruling) = (
+                matches!(event, Event::Report(..)),
+                matches!(event, Event::Ruling(_)),
+            );
             world.now = time;
             world.handle(event)?;
+            if is_report {
+                watch(coordinator.standing(first)?);
+            }
+            if (is_report || is_ruling) && world.lab.is_finished()? {
+                break;
+            }
             if shown.elapsed() > PROGRESS_PERIOD {
                 shown = Instant::now();
-                let standing = coordinator.standing(position)?;
+                let standing = coordinator.standing(first)?;
+                let Standing {
+                    jobs,
+                    graph_nodes,
+                    proved_nodes,
+                    remaining,
+                    ..
+                } = standing;
                 eprintln!(
-                    "at {time:.2?}: {} jobs, {} nodes",
-                    standing.jobs, standing.graph_nodes
+                    "at {time:.2?}: {jobs} jobs, {proved_nodes} of {graph_nodes} nodes proved, {} proofs known; estimate {remaining:.0}",
+                    world.run.known
                 );
                 world.lab.commit()?;
             }
         }
         Ok(Run {
             time: world.now,
+            real_scheduling: world.lab.scheduler_time() - before,
             ..world.run
         })
     }
@@ -149,7 +197,7 @@ impl World<'_> {
             is_turn_due: false,
             checks: VecDeque::new(),
             free_checkers: setup.checkers,
-            loans: 0,
+            reuses: 0,
             scheduler_free_at: Duration::ZERO,
             rng: fastrand::Rng::with_seed(setup.seed),
             run: Run::default(),
@@ -191,13 +239,13 @@ impl World<'_> {
                 self.free_checkers += 1;
                 self.occupy_scheduler(TO_CONCLUDE);
                 match check {
-                    Check::Claim(index, mut pending) => {
-                        self.lab.conclude(&mut pending, order, ruling, clock)?;
+                    Check::Claim(index, in_check) => {
+                        let pending = self.lab.conclude(in_check, order, ruling, clock)?;
                         self.go_on_with(index, pending)?;
                     }
-                    Check::Loan(loan) => {
-                        self.lab.end_loan(loan, ruling, clock)?;
-                        self.loans -= 1;
+                    Check::Reuse(reuse) => {
+                        self.lab.end_reuse(reuse, ruling, clock)?;
+                        self.reuses -= 1;
                     }
                 }
             }
@@ -237,21 +285,25 @@ impl World<'_> {
             .absorb(self.workers[index].id, report, self.clock())?;
         let worker = &mut self.workers[index];
         worker.unanswered += 1;
-        worker.awaits_receipt = worker.unanswered > MOST_UNANSWERED_REPORTS;
+        worker.awaits_receipt = worker.unanswered > MAX_UNANSWERED_REPORTS;
         if !worker.awaits_receipt {
             self.arrivals.push(index);
         }
         self.go_on_with(index, pending)
     }
 
-    fn go_on_with(&mut self, index: usize, mut pending: Pending) -> Result<()> {
-        match self.lab.next_order(&mut pending, self.clock())? {
-            Ok(order) => self.checks.push_back((Check::Claim(index, pending), order)),
+    fn go_on_with(&mut self, index: usize, pending: Pending) -> Result<()> {
+        match self.lab.next_order(pending, self.clock())? {
+            Ok((in_check, order)) => self
+                .checks
+                .push_back((Check::Claim(index, in_check), order)),
             Err(receipt) => {
                 ensure!(
                     receipt.refused.is_empty(),
                     "an honest result was refused: {receipt:?}"
                 );
+                self.run.accepted += u64::from(receipt.accepted);
+                self.run.known += u64::from(receipt.known);
                 let worker = &mut self.workers[index];
                 worker.unanswered -= 1;
                 if std::mem::take(&mut worker.awaits_receipt) {
@@ -263,11 +315,11 @@ impl World<'_> {
     }
 
     fn start_checks(&mut self) -> Result<()> {
-        while self.loans < LENDERS
-            && let Some((loan, order)) = self.lab.take_loan(self.clock())?
+        while self.reuses < self.setup.checkers
+            && let Some((reuse, order)) = self.lab.take_reuse(self.clock())?
         {
-            self.loans += 1;
-            self.checks.push_back((Check::Loan(loan), order));
+            self.reuses += 1;
+            self.checks.push_back((Check::Reuse(reuse), order));
         }
         while self.free_checkers > 0
             && let Some((check, order)) = self.checks.pop_front()
@@ -278,7 +330,7 @@ impl World<'_> {
                 // Where it failed is not told. A byte of a proof stands for a few visits.
                 _ => order.proof.0.len() as u64,
             };
-            let time = TO_START_A_CHECK + Duration::from_nanos(visits * NANOS_A_VISIT);
+            let time = TO_START_A_CHECK + Duration::from_nanos(visits * NANOS_PER_VISIT);
             self.free_checkers -= 1;
             self.run.checking += time;
             self.at(

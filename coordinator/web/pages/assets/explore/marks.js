@@ -1,6 +1,6 @@
 // What the board shows of a study.
 
-import { about, capital } from "../lib/words.js";
+import { capital, cpuTime } from "../lib/words.js";
 
 /** @typedef {import("../board/marks.js").Mark} Mark */
 
@@ -13,7 +13,7 @@ export const meanings = (turn) => ({
   won: `won for ${capital(turn)}`,
   lost: `lost for ${capital(turn)}`,
   zone: "zone",
-  heat: "ants’ weight, in %",
+  heat: "share of the search, in %",
   forbidden: "forbidden",
   pin: "pinned",
   ban: "banned",
@@ -24,12 +24,12 @@ export const meanings = (turn) => ({
 /** @param {Api.Weight[]} weights @returns {Mark[]} */
 function heat(weights) {
   const most = Math.max(...weights.map(({ weight }) => weight));
-  return weights.map(({ move, weight, ants_spent, is_working }) => ({
+  return weights.map(({ move, weight, cpu_seconds, is_working }) => ({
     cell: move,
     kind: "heat",
     strength: 0.12 + 0.8 * Math.sqrt(weight / most),
     label: weight >= LABELLED_WEIGHT ? String(Math.round(100 * weight)) : undefined,
-    text: `unknown; weight ${(100 * weight).toFixed(1)}%, ${about(ants_spent)} ants${is_working ? ", being worked on" : ""}`,
+    text: `unknown; weight ${(100 * weight).toFixed(1)}%, ${cpuTime(cpu_seconds)}${is_working ? ", being worked on" : ""}`,
   }));
 }
 

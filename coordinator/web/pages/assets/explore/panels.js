@@ -2,7 +2,7 @@
 
 import { address } from "../lib/api.js";
 import { button, h, muted } from "../lib/dom.js";
-import { about, capital, foulDetails, other } from "../lib/words.js";
+import { capital, cpuTime, foulDetails, other } from "../lib/words.js";
 
 const LINE_SHOWN = 60;
 
@@ -16,8 +16,8 @@ function headline({ finished, verdict, foul, move }) {
 /** @param {Api.Study} study */
 function situation({ position, colony, steering, opening }) {
   const isOpen = position.verdict === "unknown" && !position.finished;
-  const work = colony?.ants_spent
-    ? `${about(colony.ants_spent)} ants have sought ${capital(colony.winner)}’s win here.`
+  const work = colony?.cpu_seconds
+    ? `${capital(colony.winner)}’s win has been sought here for ${cpuTime(colony.cpu_seconds)}.`
     : "This coordinator has no proof of this position.";
   return [
     opening && `Opening ${opening}.`,

@@ -38,6 +38,10 @@ export function cpuTime(seconds) {
   return seconds < 7200 ? `${Math.round(seconds / 60)} CPU min` : `${count(Math.round(seconds / 3600))} CPU h`;
 }
 
+/** @param {Api.Forecast | null} forecast */
+export const timeLeft = (forecast) =>
+  forecast ? `${cpuTime(forecast.least_seconds)} to ${cpuTime(forecast.most_seconds)}` : "cannot tell";
+
 /** @type {(target: {name: string, moves: string | null}) => string} */
 export const targetName = ({ name, moves }) =>
   name || (moves === null ? "A diagram" : cellsIn(moves).join(" ") || "The empty board");

@@ -1,6 +1,6 @@
 import { cellsIn } from "../lib/cells.js";
 import { h, table } from "../lib/dom.js";
-import { about, capital, count, explorerLink } from "../lib/words.js";
+import { capital, count, cpuTime, explorerLink } from "../lib/words.js";
 
 const JOBS = 5;
 
@@ -21,13 +21,8 @@ const volunteer = (name) => h("bdi", {}, name || "(no name)");
 /** @param {Api.Branch[]} branches */
 export const branchTable = (branches) =>
   table(
-    { Line: "", Jobs: "number", "Ants spent": "number", "Guessed to go": "number" },
-    branches.map(({ place, jobs, ants_spent, ants_remaining }) => [
-      placeLink(place),
-      count(jobs),
-      about(ants_spent),
-      about(ants_remaining),
-    ]),
+    { Line: "", Jobs: "number", Spent: "number" },
+    branches.map(({ place, jobs, cpu_seconds }) => [placeLink(place), count(jobs), cpuTime(cpu_seconds)]),
     "No open branch is known.",
   );
 
@@ -49,10 +44,9 @@ export const jobTable = (jobs) =>
 /** @param {Api.Status["workers"]} workers */
 export const workerTable = (workers) =>
   table(
-    { Name: "", "Ants/s": "number", Jobs: "number", Proofs: "number" },
-    workers.map(({ name, standing, ants_per_second, jobs, proofs }) => [
+    { Name: "", Jobs: "number", Proofs: "number" },
+    workers.map(({ name, standing, jobs, proofs }) => [
       h("span", {}, volunteer(name), standing !== "good" && h("span", { class: "bad" }, ` (${standing})`)),
-      jobs > 0 ? about(ants_per_second) : "–",
       count(jobs),
       count(proofs),
     ]),
@@ -62,7 +56,12 @@ export const workerTable = (workers) =>
 /** @param {Api.Status["credits"]} credits */
 export const creditTable = (credits) =>
   table(
-    { Volunteer: "", Proofs: "number", "Positions checked": "number" },
-    credits.map(({ name, proofs, visits }) => [volunteer(name), count(proofs), count(visits)]),
+    { Volunteer: "", Time: "number", Proofs: "number", "Positions checked": "number" },
+    credits.map(({ name, search_seconds, proofs, visits }) => [
+      volunteer(name),
+      cpuTime(search_seconds),
+      count(proofs),
+      count(visits),
+    ]),
     "Credit comes with the first checked proof.",
   );

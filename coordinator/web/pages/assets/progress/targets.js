@@ -3,7 +3,7 @@
 import { legend } from "../board/marks.js";
 import { picture } from "../board/picture.js";
 import { h, muted } from "../lib/dom.js";
-import { capital, cpuTime, explorerLink, gameName, other, stateName, targetName } from "../lib/words.js";
+import { capital, cpuTime, explorerLink, gameName, other, stateName, targetName, timeLeft } from "../lib/words.js";
 
 /** The first so many targets get a large board. */
 const LARGE = 2;
@@ -16,7 +16,8 @@ const MEANINGS = {
 const KINDS = /** @type {(keyof typeof MEANINGS)[]} */ (Object.keys(MEANINGS));
 
 /** @type {(target: Api.Target, hasWorkers: boolean) => string} */
-function summary({ state, failure, near_replies, favourite, move, turn, cpu_seconds, ants_spent }, hasWorkers) {
+function summary(target, hasWorkers) {
+  const { state, failure, near_replies, favourite, move, turn, cpu_seconds, ants_spent, forecast } = target;
   if (!favourite) return failure ? `${capital(failure)}.` : "The search has no move left to try for either side.";
   const [winner, loser, time] = [capital(favourite), capital(other(favourite)), cpuTime(cpu_seconds)];
   if (state === "proved") return `${winner} wins${move ? ` by ${move}` : ""}, whatever ${loser} replies.`;
@@ -25,7 +26,8 @@ function summary({ state, failure, near_replies, favourite, move, turn, cpu_seco
     return hasWorkers ? "The first job has yet to come back." : "It waits for a worker: see “Join in” below.";
   const seeking = `Seeking ${winner}’s win${move ? ` by ${move}` : ""}, with ${time} spent so far.`;
   if (near_replies) return `${seeking} ${near_replies.proved} of ${near_replies.total} near replies are proved.`;
-  return seeking + (move || turn !== favourite ? ` The board shows ${loser}’s replies.` : "");
+  const board = move || turn !== favourite ? ` The board shows ${loser}’s replies.` : "";
+  return `${seeking} Time left: ${timeLeft(forecast)}.${board}`;
 }
 
 /** @type {(progress: Api.TargetProgress, isLarge: boolean, hasWorkers: boolean) => HTMLElement} */

@@ -16,7 +16,7 @@ async function refresh() {
   const [orders, status] = await Promise.all([call("steering"), call("status")]);
   targets = status.targets;
   show(byId("targets"), targetTable(targets));
-  show(byId("orders"), orderTable(orders, "None: the ants choose by themselves."));
+  show(byId("orders"), orderTable(orders, "None: the search chooses by itself."));
 }
 
 /** @param {() => Promise<string>} change Tells what it has done. */

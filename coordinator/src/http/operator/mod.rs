@@ -1,0 +1,6 @@
+//! The routes that steer and look after the coordinator.
+
+pub mod orders;
+mod replies;
+pub mod routes;
+pub mod targets;

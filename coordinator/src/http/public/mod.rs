@@ -1,0 +1,6 @@
+//! The routes that anyone may read, from any site.
+
+pub mod explorer;
+mod metrics;
+pub mod positions;
+pub mod progress;

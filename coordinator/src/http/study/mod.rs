@@ -1,0 +1,8 @@
+//! The routes for playing: the engine, games, files and review. They know nothing of the scheduler.
+
+mod analysis;
+pub mod decision;
+pub mod games;
+pub mod records;
+mod review;
+mod visitor;
