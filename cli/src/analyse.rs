@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use five_game::{Game, Point, Position};
 use five_player::{Analysis, Engine, Level, Limits, Line, Options, Request};
+use five_proof::AnyCertificate;
 use serde_json::{Value, json};
 
 use crate::args::{self, GameArgs, PositionArgs};
@@ -97,7 +98,10 @@ impl Args {
         };
         let mut engine = Engine::new(options.clone());
         for certificate in self.proofs.named(game, self.threads)? {
-            engine.add_certificate(Arc::new(certificate));
+            match certificate {
+                AnyCertificate::Far(far) => engine.add_far_certificate(*far),
+                other => engine.add_certificate(Arc::new(other.plain()?)),
+            }
         }
         let wants_shipped = !self.proofs.no_shipped_proofs && self.level == Level::Full;
         if wants_shipped && !engine.use_shipped_proofs() {

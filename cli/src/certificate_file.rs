@@ -5,15 +5,10 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use five_proof::{AnyCertificate, Certificate};
-
-/// Reads either form of format 1.
-pub fn read(path: &Path) -> Result<Certificate> {
-    (read_any(path)?.plain()).with_context(|| format!("cannot use {}", path.display()))
-}
+use five_proof::AnyCertificate;
 
 /// Reads either form. The path `-` is standard input.
-pub fn read_any(path: &Path) -> Result<AnyCertificate> {
+pub fn read(path: &Path) -> Result<AnyCertificate> {
     let certificate = match path.to_str() {
         Some("-") => AnyCertificate::read(io::stdin().lock()),
         _ => File::open(path)

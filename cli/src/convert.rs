@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "--depth is for a tree of moves: a cut certificate would prove nothing"
         );
         let destination = Destination::new(&args.output, &[Some(&args.input)])?;
-        destination.write(&args.branch(certificate_file::read_any(&args.input)?)?)?;
+        destination.write(&args.branch(certificate_file::read(&args.input)?)?)?;
         return Ok(ExitCode::SUCCESS);
     }
     let Some(format) = Format::of_path(&args.output).filter(|format| format.is_writable()) else {

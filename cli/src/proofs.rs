@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use five_game::Game;
 use five_player::{Coordinator, Options};
-use five_proof::{Certificate, CheckOptions};
+use five_proof::{AnyCertificate, CheckOptions};
 
 use crate::{certificate_file, console, verify};
 
@@ -28,7 +28,7 @@ pub struct ProofArgs {
 
 impl ProofArgs {
     /// The certificates of `--proof` that are of this game, checked.
-    pub fn named(&self, game: Game, threads: usize) -> Result<Vec<Certificate>> {
+    pub fn named(&self, game: Game, threads: usize) -> Result<Vec<AnyCertificate>> {
         let mut certificates = Vec::new();
         for path in &self.proof {
             let (certificate, name) = (certificate_file::read(path)?, path.display());
@@ -36,7 +36,7 @@ impl ProofArgs {
                 threads,
                 ..CheckOptions::default()
             };
-            verify::check_with_progress(&certificate, options)
+            verify::with_progress(options, |options| certificate.check(options))
                 .with_context(|| format!("cannot use {name}"))?;
             match certificate.position().game() {
                 proved if proved == game => certificates.push(certificate),

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use five_game::{Game, Outcome};
-use five_player::{Win, look_up};
-use five_proof::Certificate;
+use five_player::{FarBook, Win, look_up};
+use five_proof::{AnyCertificate, Certificate};
 use five_review::{Mistake, Review, Reviewer, Standing};
 use five_search::{Limits, Options};
 use serde_json::{Value, json};
@@ -100,7 +100,13 @@ impl Args {
             ..Default::default()
         };
         let mut coordinator = self.proofs.coordinator(&options)?;
-        let mut certificates = self.proofs.named(game, self.threads)?;
+        let (mut certificates, mut far_books) = (Vec::new(), Vec::new());
+        for certificate in self.proofs.named(game, self.threads)? {
+            match certificate {
+                AnyCertificate::Far(far) => far_books.push(FarBook::new(*far)),
+                other => certificates.push(other.plain()?),
+            }
+        }
         for (proved, bytes) in five_player::shipped_proofs() {
             if proved == game && !self.proofs.no_shipped_proofs {
                 certificates.push(Certificate::read(bytes)?);
@@ -112,7 +118,8 @@ impl Args {
                 break;
             }
             let held = (certificates.iter()).find_map(|proof| look_up(proof, position, &order));
-            let win = held.or_else(|| {
+            let far = || (far_books.iter_mut()).find_map(|far| far.look_up(position, &order));
+            let win = held.or_else(far).or_else(|| {
                 let time = self.seconds.max(SERVER_TIME);
                 coordinator
                     .as_mut()?

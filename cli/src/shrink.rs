@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let destination = Destination::new(&args.output, &[Some(&args.input)])?;
-    let given = certificate_file::read_any(&args.input)?;
+    let given = certificate_file::read(&args.input)?;
     five_search::supports(given.position())?;
     let check = |certificate: &AnyCertificate| {
         let options = CheckOptions {

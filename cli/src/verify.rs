@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let certificate = certificate_file::read_any(&args.file)?;
+    let certificate = certificate_file::read(&args.file)?;
     let start = Instant::now();
     let options = CheckOptions {
         threads: args.threads,

@@ -121,6 +121,24 @@ fn a_far_frame_answers_every_reply_and_guides_a_proof_on_a_board() {
         let text = std::fs::read_to_string(folder.join("x.proof")).unwrap();
         assert!(text.starts_with("five-proof 1"));
     }
+    for (black, white) in [("i9,j9,i10,k11", "(-50,12)"), ("h8,h9,i8,j10", "g8")] {
+        let position = [
+            "--black",
+            black,
+            "--white",
+            white,
+            "--turn",
+            "black",
+            "--board",
+            "unbounded",
+        ];
+        let asked = [
+            &["analyse", "--proof", "far.five", "--nodes", "1"],
+            &position[..],
+        ]
+        .concat();
+        assert!(succeed(folder, &asked).contains("proved win (certificate)"));
+    }
     proved(&["--board", "13", "--hint", "far.five", "--proof", "x.proof"]);
     assert!(succeed(folder, &["verify", "x.proof"]).contains("board 13"));
     let output = prove(folder, &["h8", "--hint", "x.proof"]).output();

@@ -82,7 +82,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let reporter = Reporter::new(&args.report, &inputs)?;
     let start = Instant::now();
     let model = args.hint.as_ref().map(|path| {
-        model::laid_on(&position, certificate_file::read_any(path)?)
+        model::laid_on(&position, certificate_file::read(path)?)
             .with_context(|| format!("{} is no hint for this position", path.display()))
     });
     let method = match model.transpose()? {

@@ -138,6 +138,8 @@ pub(super) fn make_leaf(colony: &mut Colony, id: NodeId) {
     colony.graph.unlink_all(id);
     let node = &mut colony[id];
     if node.needs_work() {
+        // The cost is no longer one worker's word.
+        node.author = None;
         node.estimate = match node.is_given_up() {
             true => GIVEN_UP,
             false => node.remaining.min(MAX_COST),

@@ -42,8 +42,17 @@ pub fn winners_remaining(colony: &Colony, id: NodeId) -> f32 {
         .map(|(_, cost)| cost)
         .reduce(f32::min);
     cheapest.unwrap_or_else(|| match leaf_remaining(&colony[id]) {
-        own if own >= GIVEN_UP => GIVEN_UP,
+        own if own >= GIVEN_UP || is_exhausted(colony, id) => GIVEN_UP,
         own => MAX_COST.min(own * SETBACK),
+    })
+}
+
+/// Whether all moves are given up or banned at a node where no search may list more.
+fn is_exhausted(colony: &Colony, id: NodeId) -> bool {
+    let marks = colony.marks(id).filter(|marks| marks.is_above_closure());
+    marks.is_some_and(|marks| {
+        let is_out = |edge: Choice| edge.is_among(&marks.bans) || colony[edge.child].is_given_up();
+        colony[id].is_vetted && colony.choices(id).all(is_out)
     })
 }
 

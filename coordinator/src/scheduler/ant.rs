@@ -154,6 +154,9 @@ impl<'a> Ant<'a> {
             route.edges.push(edge);
             id = edge.child;
         }
+        // No forager comes to one that is given up.
+        let is_unlisted = colony.is_above_closure(id) && !colony[id].is_vetted;
+        self.unlisted.extend(is_unlisted.then_some(id));
         colony.is_free(id).then_some(route)
     }
 

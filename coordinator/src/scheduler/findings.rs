@@ -174,28 +174,37 @@ impl OpenReport {
         }
     }
 
-    /// Takes only the proofs, and only of nodes that there are, so that nobody can add to the graph at will.
-    pub fn absorb_proofs(&mut self, colony: &mut Colony, task: Task, findings: Vec<Finding>) {
-        let Some((task_node, _)) = colony.graph().find(&task) else {
-            if colony.graph().has_proof_of(&task) {
-                let proofs = findings.iter().filter(|finding| finding.proof.is_some());
-                self.receipt.known += proofs.count() as u32;
-                return;
-            }
-            return self.refuse("the task is not one of this coordinator's".to_owned());
-        };
-        self.ants = self.ants.saturating_add(colony[task_node].ants);
+    /// Takes only the proofs. Unless the task `is_sealed`, they have to be of nodes that there are, so
+    /// that nobody can add to the graph at will.
+    pub fn absorb_proofs(
+        &mut self,
+        colony: &mut Colony,
+        (task, is_sealed): (Task, bool),
+        findings: Vec<Finding>,
+    ) {
+        match colony.graph().find(&task) {
+            Some((node, _)) => self.ants = self.ants.saturating_add(colony[node].ants),
+            None if is_sealed || colony.graph().has_proof_of(&task) => {}
+            None => return self.refuse("the task is not one of this coordinator's".to_owned()),
+        }
+        let most_stones = task.position.stone_count() + MAX_DEPTH;
         let mut tasks: Vec<Option<Task>> = Vec::with_capacity(findings.len());
         for finding in findings {
             let below = |parent: u32| advanced(tasks.get(parent as usize)?.as_ref()?, finding.step);
             let task = finding.parent.map_or_else(|| Some(task.clone()), below);
-            let node = task
-                .as_ref()
-                .and_then(|task| Some(colony.graph().find(task)?.0));
-            if let Some((node, proof)) = node.zip(finding.proof) {
-                self.claim(colony, node, proof, false);
+            let graph = colony.graph();
+            let task = task.filter(|task| task.position.stone_count() <= most_stones);
+            let task = task
+                .filter(|task| is_sealed || graph.find(task).is_some() || graph.has_proof_of(task));
+            match task.as_ref().zip(finding.proof) {
+                Some((task, _)) if graph.has_proof_of(task) => self.receipt.known += 1,
+                Some((task, proof)) => {
+                    let (node, _) = colony.find_or_add(task, UNSEEN_ESTIMATE);
+                    self.claim(colony, node, proof, false);
+                }
+                None => {}
             }
-            tasks.push(task.filter(|_| node.is_some()));
+            tasks.push(task);
         }
     }
 

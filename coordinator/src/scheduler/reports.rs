@@ -54,8 +54,8 @@ impl Scheduler {
         now: Instant,
     ) -> Result<OpenReport, Error> {
         let job = report.ticket.job;
-        let is_new =
-            !self.accounts.admitted(worker)?.has_reported(job) && scrutiny != Scrutiny::Unsealed;
+        let is_sealed = scrutiny != Scrutiny::Unsealed;
+        let is_new = !self.accounts.admitted(worker)?.has_reported(job) && is_sealed;
         let is_live = is_new && self.leases.get(job, worker).is_some();
         let lease = is_live
             .then(|| self.leases.end(&mut self.colony, job))
@@ -87,7 +87,11 @@ impl Scheduler {
                     Some(terms) => {
                         open_report.absorb(&mut self.colony, terms, task, result.findings)
                     }
-                    None => open_report.absorb_proofs(&mut self.colony, task, result.findings),
+                    None => open_report.absorb_proofs(
+                        &mut self.colony,
+                        (task, is_sealed),
+                        result.findings,
+                    ),
                 }
             }
         }

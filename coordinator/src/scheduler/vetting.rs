@@ -22,6 +22,7 @@ const LEEWAY: (f32, f32) = (0.5, 8.0);
 const FREE_PRIOR: f32 = 0.02;
 /// In a list that is the evaluator's alone.
 const LISTED_MOVES: usize = 32;
+const MAX_LISTED_ESTIMATE: f32 = 1e8;
 
 /// A request for the evaluator.
 pub struct Vetting {
@@ -70,7 +71,8 @@ impl Scheduler {
         if vetting.is_listing {
             list(colony, id, priors);
         }
-        colony[id].is_vetted = true;
+        // An order may have come meanwhile.
+        colony[id].is_vetted = vetting.is_listing || !colony.is_above_closure(id);
         if !priors.is_empty() {
             hold_to(colony, id, priors);
         }
@@ -83,7 +85,7 @@ fn list(colony: &mut Colony, id: NodeId, priors: &[(Point, f32)]) {
     let ways = (colony.marks(id)).map_or(Vec::new(), |marks| marks.ways_to_closures.clone());
     let best = priors.iter().take(LISTED_MOVES).map(|&(cell, _)| cell);
     // As if a search had found each as costly as the whole.
-    let estimate = colony[id].estimate;
+    let estimate = colony[id].estimate.min(MAX_LISTED_ESTIMATE);
     for cell in best.chain(ways) {
         colony.link(id, Some(cell), estimate);
     }

@@ -51,7 +51,7 @@ impl Coordinator {
         if has_work || has_collected {
             self.announce_change();
         }
-        match has_collected {
+        match has_collected || self.journal.has_unsynced() {
             true => self.commit(),
             false => Ok(()),
         }
@@ -173,8 +173,9 @@ impl Coordinator {
             scheduler.focus_on(&position, by_far_frame, model)?;
         }
         *for_writing(&self.archive) = Arc::new(archive);
-        self.scheduler.replace(Some(scheduler));
+        // First, so that a failure of the new one is not forgotten.
         self.health.recover();
+        self.scheduler.replace(Some(scheduler));
         self.announce_change();
         Ok(())
     }

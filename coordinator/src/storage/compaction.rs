@@ -7,7 +7,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::archive::Archive;
-use super::layout::{NEW_STORE, OLD_STORE, STORE};
+use super::layout::{NEW_STORE, OLD_STORE, STORE, remove_if_there};
 use super::store::Store;
 use crate::error::Error;
 use crate::locks::for_writing;
@@ -35,12 +35,5 @@ impl Archive {
         *store = Some(Store::open(folder, cache_bytes)?);
         drop(store);
         Ok(remove_if_there(&old)?)
-    }
-}
-
-fn remove_if_there(folder: &Path) -> io::Result<()> {
-    match folder.try_exists()? {
-        true => fs::remove_dir_all(folder),
-        false => Ok(()),
     }
 }

@@ -8,7 +8,9 @@ use five_migrations::journal::FILE_NAME;
 use tracing::warn;
 use walkdir::WalkDir;
 
-use super::layout::{LOCK, OLD_STORE, STORE, UNFINISHED_RESTORE, check_outside_data};
+use super::layout::{
+    LOCK, NEW_STORE, OLD_STORE, STORE, UNFINISHED_RESTORE, check_outside_data, remove_if_there,
+};
 use crate::error::Error;
 
 const PROBE_BYTES: usize = 1 << 20;
@@ -79,10 +81,10 @@ impl Folder {
 
     pub fn put_store_aside(&self) -> Result<(), Error> {
         let (store, aside) = (self.path.join(STORE), self.path.join(OLD_STORE));
+        // It would take the place of the one that goes.
+        remove_if_there(&self.path.join(NEW_STORE))?;
         if store.try_exists()? {
-            if aside.try_exists()? {
-                fs::remove_dir_all(&aside)?;
-            }
+            remove_if_there(&aside)?;
             fs::rename(store, &aside)?;
             warn!(
                 "the old store is now {}, and may be deleted",

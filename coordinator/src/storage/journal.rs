@@ -116,6 +116,10 @@ impl Journal {
         locked(&self.tail).synced
     }
 
+    pub fn has_unsynced(&self) -> bool {
+        !locked(&self.tail).waiting.is_empty()
+    }
+
     /// Makes all entries so far survive a power cut, and returns where they end. After a failure the
     /// next call writes them anew, since a failed fsync may have dropped them.
     pub fn sync(&self) -> io::Result<u64> {

@@ -94,3 +94,10 @@ fn holds(entry: &Path, file: &Path) -> bool {
     five_files::is_same_file(entry, file)
         || inner.any(|inner| five_files::is_same_file(&inner.path(), file))
 }
+
+pub fn remove_if_there(folder: &Path) -> io::Result<()> {
+    match folder.try_exists()? {
+        true => fs::remove_dir_all(folder),
+        false => Ok(()),
+    }
+}

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use five_coordinator::lab::Lab;
 use five_game::{Color, Game, Point, parse_moves};
-use five_protocol::{Finding, Task};
+use five_protocol::{Finding, REPORT_PATH, Receipt, Task};
 use reqwest::Method;
 use tempfile::tempdir;
 
@@ -244,4 +244,20 @@ fn queries_are_answered_while_the_scheduler_is_held_up() {
         assert_eq!(server.json("/api/v1/status")["nodes"]["proved"], 1);
         drop(end);
     });
+}
+
+#[test]
+fn a_repeated_reports_proof_is_taken_although_its_node_was_collected() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let mut report = server.late_report(WORKER, &task(OPEN_THREE, Color::Black), Vec::new());
+    let _: Receipt = server.call(WORKER, REPORT_PATH, &report);
+    Lab(&server.coordinator).collect().unwrap();
+    report.results[0].findings.push(open_three("9,7"));
+    assert_eq!(
+        server
+            .call::<Receipt>(WORKER, REPORT_PATH, &report)
+            .accepted,
+        1
+    );
 }

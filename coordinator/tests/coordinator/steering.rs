@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::Instant;
 
+use five_coordinator::lab::Lab;
 use five_game::{Color, Point};
 use five_protocol::{Finding, REPORT_PATH, Receipt, Task};
 use reqwest::Method;
@@ -13,7 +15,7 @@ use tempfile::tempdir;
 use crate::program::{assert_exit, run};
 use crate::server::{
     OPEN_THREE, Server, TOKEN, WORKER, assert_problem, finding, open_three, position, report_on,
-    task,
+    task, wait_until,
 };
 use crate::splitter;
 
@@ -332,4 +334,46 @@ fn a_target_is_proved_without_its_banned_move() {
     splitter::prove(&server, &target, Color::Black, 0);
     let proof = server.coordinator.certificate(&target).unwrap().unwrap();
     assert_ne!(proof.root().play, Some(banned));
+}
+
+#[test]
+fn a_verdict_that_an_order_brings_about_needs_no_report_to_be_served() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let after = task(&format!("{OPEN_THREE}j8"), Color::Black);
+    let proof = splitter::search(&mut splitter::solver(), &after).unwrap();
+    server.coordinator.import(proof).unwrap();
+    server
+        .coordinator
+        .add_target(&position(OPEN_THREE), None)
+        .unwrap();
+    order(&server, "ban", OPEN_THREE, Some("f8"));
+    wait_until(|| {
+        server.try_lease(WORKER, "test");
+        server.verdict(OPEN_THREE) == "black"
+    });
+}
+
+#[test]
+fn a_position_whose_moves_are_all_banned_or_given_up_is_given_up() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    server
+        .coordinator
+        .add_target(&position(TARGET), None)
+        .unwrap();
+    order(&server, "ban", TARGET, Some("g8"));
+    let lab = Lab(&server.coordinator);
+    let worker = server.credentials(WORKER).worker;
+    wait_until(|| {
+        if let Some(job) = lab.lease(worker, false, Instant::now()).unwrap() {
+            let report = report_on(job.ticket, vec![finding(None, None, f32::INFINITY)]);
+            lab.absorb(worker, report, Instant::now()).unwrap();
+        }
+        server
+            .coordinator
+            .standing(&position(TARGET))
+            .unwrap()
+            .is_final
+    });
 }

@@ -1,9 +1,10 @@
 //! What the engine is asked, and what it answers.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
-use five_game::{Outcome, Point, Position};
+use five_game::{Color, Outcome, Point, Position};
 
 use crate::Limits;
 
@@ -61,11 +62,10 @@ impl Request {
         if let Some(outcome) = position.outcome() {
             return Err(NoMove::Finished(position.game().rule, outcome));
         }
-        let board = position.game().board;
-        let (size, cells) = board.size().zip(board.cells()).ok_or(NoMove::Unbounded)?;
+        let cells = cells_to_consider(position).into_iter();
         let forbidden = match position.turn() {
-            five_game::Color::Black => position.forbidden_points(),
-            five_game::Color::White => Vec::new(),
+            Color::Black => position.forbidden_points(),
+            Color::White => Vec::new(),
         };
         let mut moves: Vec<Point> = cells
             .filter(|&cell| position.at(cell).is_none() && !forbidden.contains(&cell))
@@ -76,8 +76,14 @@ impl Request {
         if let Some(among) = &self.among {
             moves.retain(|cell| among.contains(cell));
         }
-        let middle = i32::from(size) / 2;
-        moves.sort_by_key(|cell| (cell.x - middle).pow(2) + (cell.y - middle).pow(2));
+        let middle = position
+            .game()
+            .board
+            .size()
+            .map_or(7, |size| i64::from(size) / 2);
+        moves.sort_by_key(|cell| {
+            (i64::from(cell.x) - middle).pow(2) + (i64::from(cell.y) - middle).pow(2)
+        });
         if self.distinct {
             let (symmetries, all) = (position.symmetries(), std::mem::take(&mut moves));
             for cell in all {
@@ -96,13 +102,30 @@ impl Request {
     }
 }
 
+/// All cells, or on the unbounded board those within four of a stone, and at first h8.
+pub(crate) fn cells_to_consider(position: &Position) -> Vec<Point> {
+    let board = position.game().board;
+    if let Some(cells) = board.cells() {
+        return cells.collect();
+    }
+    let stones = [Color::Black, Color::White].map(|color| position.stones(color));
+    let around = |Point { x, y }| {
+        (-4..=4).flat_map(move |dy| (-4..=4).map(move |dx| Point::new(x + dx, y + dy)))
+    };
+    let near = stones.concat().into_iter().flat_map(around);
+    let first = (position.stone_count() == 0).then_some(Point::new(7, 7));
+    Vec::from_iter(BTreeSet::from_iter(
+        near.chain(first).filter(|&cell| board.contains(cell)),
+    ))
+}
+
 /// Why the engine has no move to give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NoMove {
     #[error("the game is already over under the {0} rule; {1}")]
     Finished(five_game::Rule, Outcome),
-    #[error("the engine does not play on the unbounded board: give the board a size")]
+    #[error("a balanced opening needs a board with a size")]
     Unbounded,
     #[error("every empty cell is forbidden to black")]
     AllForbidden,

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use five_game::{Color, Game, Map, Point, Position};
-use five_proof::{Certificate, Cursor};
+use five_proof::{Certificate, Cursor, FarCertificate};
 
+use crate::analysis::cells_to_consider;
 use crate::{Line, Source, Verdict};
 
 /// The moves that may be tried in search of an order that a certificate allows.
@@ -32,12 +33,12 @@ pub struct Win {
 }
 
 impl Win {
-    /// The verdicts that follow for the moves of the position, on a bounded board.
+    /// The verdicts that follow for the moves of the position.
     pub(crate) fn verdicts(self, position: &Position) -> Vec<(Point, Verdict)> {
         if let Some(point) = self.by {
             return vec![(point, Verdict::Win)];
         }
-        let cells = position.game().board.cells().into_iter().flatten();
+        let cells = cells_to_consider(position).into_iter();
         let empty = cells.filter(|&cell| position.at(cell).is_none());
         empty.map(|cell| (cell, Verdict::Loss)).collect()
     }
@@ -46,6 +47,7 @@ impl Win {
 #[derive(Default)]
 pub struct Book {
     pub given: Vec<Arc<Certificate>>,
+    pub far: Vec<FarBook>,
     pub shipped: Option<Arc<Certificate>>,
     /// The latest win that the search has proved.
     pub found: Option<Certificate>,
@@ -58,7 +60,10 @@ pub struct Book {
 
 impl Book {
     pub fn is_empty(&self) -> bool {
-        self.given.is_empty() && self.shipped.is_none() && self.oracle.is_none()
+        self.given.is_empty()
+            && self.far.is_empty()
+            && self.shipped.is_none()
+            && self.oracle.is_none()
     }
 
     pub fn set_order(&mut self, moves: &[Point]) {
@@ -91,7 +96,8 @@ impl Book {
         let held = self.given.iter().chain(&self.shipped).map(Arc::as_ref);
         let mut certificates = self.found.iter().chain(held);
         let held = certificates.find_map(|certificate| look_up(certificate, position, &self.order));
-        let (verdicts, source) = match held {
+        let far = || (self.far.iter_mut()).find_map(|far| far.look_up(position, &self.order));
+        let (verdicts, source) = match held.or_else(far) {
             Some(win) => (win.verdicts(position), Source::Certificate),
             None => (
                 self.ask(position, time).unwrap_or_default(),
@@ -151,7 +157,11 @@ pub fn look_up(certificate: &Certificate, position: &Position, order: &[Point]) 
 }
 
 /// The maps that may put the position's first stones on those of `start`.
-fn maps_onto(start: &Position, position: &Position, order: &[Point]) -> Option<Vec<Map>> {
+pub(crate) fn maps_onto(
+    start: &Position,
+    position: &Position,
+    order: &[Point],
+) -> Option<Vec<Map>> {
     if let Some(maps) = start.game().board.symmetries() {
         return Some(maps.into());
     }
@@ -198,4 +208,44 @@ fn reach<'a>(
         }
     }
     None
+}
+
+/// Looks positions up in a certificate of format 2. **Its certificate must have passed the checker.**
+pub struct FarBook {
+    certificate: FarCertificate,
+    /// That of the first reply last asked about, since it takes long to make.
+    branch: Option<Certificate>,
+}
+
+impl FarBook {
+    pub fn new(certificate: FarCertificate) -> FarBook {
+        FarBook {
+            certificate,
+            branch: None,
+        }
+    }
+
+    /// Like [`look_up`].
+    pub fn look_up(&mut self, position: &Position, order: &[Point]) -> Option<Win> {
+        let (far, winner) = (&self.certificate, self.certificate.winner());
+        let (canonical, to_canonical) = position.canonical();
+        for (known, play) in [(far.position(), far.play()), (far.start(), None)] {
+            let (own, map) = known.canonical();
+            if own == canonical {
+                let by = play.map(|play| to_canonical.inverse().after(map).apply(play));
+                return Some(Win { winner, by });
+            }
+        }
+        if position.game() != far.start().game() {
+            return None;
+        }
+        let reply = *order.get(far.start().stone_count())?;
+        let map = *maps_onto(far.start(), position, order)?.first()?;
+        let mut after = far.start().clone();
+        after.play(map.apply(reply)).ok()?;
+        if (self.branch.as_ref()).is_none_or(|branch| *branch.position() != after) {
+            self.branch = far.after_reply(map.apply(reply)).ok();
+        }
+        look_up(self.branch.as_ref()?, position, order)
+    }
 }

@@ -5,13 +5,14 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use five_game::{Game, Point, Position};
-use five_proof::{Certificate, Link, Node};
+use five_proof::{Certificate, FarCertificate, Link, Node};
 
-use crate::book::Book;
+use crate::book::{Book, FarBook};
 use crate::classic::Style;
 use crate::full::Full;
 use crate::limits::Meter;
 use crate::shipped::{self, Shipped};
+use crate::window::Window;
 use crate::{Analysis, Level, Limits, Line, NoMove, Oracle, Request, ScoreTable, Source, Verdict};
 
 /// An engine given less memory than this takes this much.
@@ -44,7 +45,7 @@ impl Default for Options {
     }
 }
 
-/// Plays any rule on any bounded board, and keeps what it has learned from move to move.
+/// Plays any rule on any board, and keeps what it has learned from move to move.
 pub struct Engine {
     options: Options,
     pub(crate) random: fastrand::Rng,
@@ -71,6 +72,11 @@ impl Engine {
     pub fn add_certificate(&mut self, certificate: Arc<Certificate>) {
         self.book.given.push(certificate);
         self.full = None;
+    }
+
+    /// The same for format 2.
+    pub fn add_far_certificate(&mut self, certificate: FarCertificate) {
+        self.book.far.push(FarBook::new(certificate));
     }
 
     /// Lets full strength play from the proofs that the feature `proofs` builds in. Returns `false`
@@ -147,6 +153,9 @@ impl Engine {
         stop: &AtomicBool,
         progress: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis, NoMove> {
+        if position.game().board.size().is_none() {
+            return self.analyse_unbounded(position, request, stop, progress);
+        }
         let meter = Meter::start(request.limits, stop);
         let (moves, wanted) = (request.moves(position)?, request.lines.max(1));
         let finished = |lines, depth| Analysis {
@@ -174,11 +183,9 @@ impl Engine {
         }
 
         self.book.follow(position);
-        let time = meter
-            .time_left()
-            .map_or(MAX_ORACLE_TIME, |left| left / 4 * 3);
-        let time = needs_oracle(position, request).then_some(time.min(MAX_ORACLE_TIME));
-        let mut known = self.book.lines(position, time);
+        let mut known = self
+            .book
+            .lines(position, oracle_time(position, request, &meter));
         let tip = (self.book.oracle.as_mut()).and_then(|oracle| oracle.take_tip());
         for win in known
             .iter_mut()
@@ -224,6 +231,75 @@ impl Engine {
         Ok(analysis)
     }
 
+    /// The rules and the book go by the whole position, and the search by a window on it.
+    fn analyse_unbounded(
+        &mut self,
+        position: &Position,
+        request: &Request,
+        stop: &AtomicBool,
+        progress: &mut dyn FnMut(&Analysis),
+    ) -> Result<Analysis, NoMove> {
+        let (meter, mut moves) = (Meter::start(request.limits, stop), request.moves(position)?);
+        let [fives, blocks] =
+            [position.turn(), position.turn().opponent()].map(|color| position.five_points(color));
+        let five = |&point: &Point| Line::proved(point, Verdict::Win, Source::Search);
+        let mut known: Vec<Line> = fives.iter().map(five).collect();
+        if known.is_empty() && self.options.level == Level::Full {
+            self.book.follow(position);
+            known = self
+                .book
+                .lines(position, oracle_time(position, request, &meter));
+        }
+        let is_win = |line: &Line| line.verdict == Some(Verdict::Win);
+        known.retain(|line| {
+            (request.among.as_ref()).is_none_or(|among| among.contains(&line.point))
+        });
+        if moves.iter().any(|cell| blocks.contains(cell)) {
+            moves.retain(|cell| blocks.contains(cell));
+        }
+        let outside = |window: &Window, inside: &Analysis| {
+            let rated = inside.lines.iter().map(|line| window.line_outside(line));
+            let rated =
+                rated.filter_map(
+                    |line| match known.iter().find(|it| it.point == line.point) {
+                        Some(proved) => (!is_win(proved)).then(|| proved.clone()),
+                        None => Some(line),
+                    },
+                );
+            let mut lines: Vec<Line> = known
+                .iter()
+                .filter(|&line| is_win(line))
+                .cloned()
+                .chain(rated)
+                .collect();
+            lines.sort_by_key(|line| -line.score);
+            lines.truncate(request.lines.max(1));
+            Analysis {
+                lines,
+                time: meter.elapsed(),
+                ..*inside
+            }
+        };
+        let win = known.iter().find(|line| is_win(line)).cloned();
+        let window = Window::around(position).filter(|_| win.is_none() || request.lines > 1);
+        let searched = window.and_then(|window| {
+            let mut inner = request.clone().among(window.cells_within(&moves));
+            inner.limits.time = meter.time_left();
+            // No certificate or oracle knows the window, and what is found there must not pass for a proof.
+            let book = std::mem::take(&mut self.book);
+            let mut tell = |inside: &Analysis| progress(&outside(&window, inside));
+            let inside = self.analyse(&window.position, &inner, stop, &mut tell);
+            self.book = book;
+            Some(outside(&window, &inside.ok()?))
+        });
+        Ok(searched.unwrap_or_else(|| Analysis {
+            lines: vec![win.unwrap_or_else(|| Line::estimate(moves[0], 0))],
+            depth: 0,
+            nodes: 0,
+            time: meter.elapsed(),
+        }))
+    }
+
     fn memory_for_search(&self) -> usize {
         // With what the allocator adds to each list of replies.
         let bytes = |node: &Node| {
@@ -241,6 +317,13 @@ fn needs_oracle(position: &Position, request: &Request) -> bool {
     let [fives, blocks] =
         [position.turn(), position.turn().opponent()].map(|color| position.five_points(color));
     fives.is_empty() && (blocks.is_empty() || !request.only_to_play)
+}
+
+fn oracle_time(position: &Position, request: &Request, meter: &Meter) -> Option<Duration> {
+    let time = meter
+        .time_left()
+        .map_or(MAX_ORACLE_TIME, |left| left / 4 * 3);
+    needs_oracle(position, request).then_some(time.min(MAX_ORACLE_TIME))
 }
 
 /// Against two fours all moves score the same, and a block is the one that a player expects.

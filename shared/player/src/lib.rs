@@ -21,9 +21,10 @@ mod full;
 mod level;
 mod limits;
 mod shipped;
+mod window;
 
 pub use analysis::{Analysis, Line, NoMove, Request, Source, Verdict};
-pub use book::{Oracle, Win, look_up};
+pub use book::{FarBook, Oracle, Win, look_up};
 pub use classic::{Pattern, ScoreTable, TableError};
 #[cfg(feature = "coordinator")]
 pub use coordinator::{Coordinator, CoordinatorError};

@@ -145,11 +145,6 @@ fn says_why_there_is_no_move() {
         error(&won),
         NoMove::Finished(won.game().rule, Outcome::Won(Color::Black))
     );
-    let (rule, board) = (Rule::Freestyle, Board::UNBOUNDED);
-    assert_eq!(
-        error(&Position::empty(Game { rule, board })),
-        NoMove::Unbounded
-    );
 }
 
 #[test]
@@ -332,4 +327,31 @@ fn an_oracle_is_believed_about_legal_moves_only() {
         .choose(&position(Rule::Freestyle, "j9h9h8a1"), Limits::nodes(1))
         .unwrap();
     assert_eq!((line.point, line.source), (cell("c3"), Source::Coordinator));
+}
+
+#[test]
+fn on_the_unbounded_board_only_the_rules_and_certificates_give_verdicts() {
+    let (rule, board) = (Rule::Freestyle, Board::UNBOUNDED);
+    let choice = |level, moves: &str| {
+        let position = Position::parse(Game { rule, board }, moves).unwrap();
+        let line = engine(level, 0)
+            .choose(&position, Limits::nodes(2000))
+            .unwrap();
+        (line.point.to_string(), line.verdict)
+    };
+    let far_four = "h8(900,5)i9(901,5)g9(902,5)j8(903,5)(899,5)";
+    for level in [Level::Classic, Level::Full] {
+        assert_eq!(choice(level, "").0, "h8");
+        assert_eq!(
+            choice(level, far_four),
+            ("(904,5)".into(), Some(Verdict::Win))
+        );
+        let (block, _) = choice(level, "h8(900,5)i9(901,5)g9(902,5)(899,5)(903,5)");
+        assert_eq!(block, "(904,5)");
+        let (play, verdict) = choice(level, "g8a1h8a3i8(5000,5000)");
+        assert!(
+            ["f8", "j8"].contains(&&*play) && verdict.is_none(),
+            "{play}"
+        );
+    }
 }

@@ -52,7 +52,7 @@ struct RatedMove {
 /// The best moves of a position
 #[utoipa::path(post, path = "/api/v1/engine/analysis", tag = "Engine", request_body = AnalysisRequest, responses(
     (status = 200, description = "Proved results apart from estimates", body = Analysis),
-    (status = 422, description = "The game is over, or the board is unbounded"),
+    (status = 422, description = "The game is over"),
 ))]
 pub async fn analysis(
     State(app): Shared,
