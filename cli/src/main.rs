@@ -4,10 +4,10 @@ mod analyse;
 mod args;
 mod bench;
 mod certificate_file;
-mod contest;
 mod convert;
 mod forbidden;
 mod game;
+mod matches;
 mod play;
 mod progress;
 mod proofs;
@@ -38,7 +38,7 @@ enum Command {
     Analyse(analyse::Args),
     Play(play::Args),
     Game(game::Args),
-    Match(contest::Args),
+    Match(matches::Args),
     Tune(tune::Args),
     Convert(convert::Args),
     Shrink(shrink::Args),
@@ -62,7 +62,7 @@ fn main() -> ExitCode {
         Command::Analyse(args) => analyse::run(args),
         Command::Play(args) => play::run(args),
         Command::Game(args) => game::run(args),
-        Command::Match(args) => contest::run(args),
+        Command::Match(args) => matches::run(args),
         Command::Tune(args) => tune::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Shrink(args) => shrink::run(args),

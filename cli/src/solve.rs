@@ -17,7 +17,7 @@ use crate::{console, verify};
 const SILENCE: Duration = Duration::from_millis(500);
 const TIME_TO_SHORTEN: Duration = Duration::from_secs(10);
 const LEAST_MEMORY_MB: u64 = 32;
-const MOST_MEMORY_MB: u64 = 1 << 20;
+const MAX_MEMORY_MB: u64 = 1 << 20;
 /// The program itself, its stacks and its buffers.
 const PROGRAM_MB: usize = 16;
 
@@ -35,7 +35,7 @@ pub struct Args {
     threads: usize,
     /// The most memory to use
     #[arg(long, value_name = "MB", default_value_t = 2048)]
-    #[arg(value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_MB..=MOST_MEMORY_MB))]
+    #[arg(value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_MB..=MAX_MEMORY_MB))]
     memory: u64,
     #[command(flatten)]
     search: SearchArgs,

@@ -12,7 +12,7 @@ use five_player::ScoreTable;
 use crate::args::{self, GameArgs};
 use crate::certificate_file::Destination;
 use crate::console;
-use crate::contest::even_games;
+use crate::matches::even_games;
 use crate::progress::Progress;
 
 /// These players are too weak to gain from finer balance.

@@ -12,14 +12,14 @@ use crate::board::Board;
 use crate::input::{Input, Line};
 use crate::opening::{self, Soosyrv};
 use crate::output::{quoted, say};
-use crate::settings::{MOST_HASH_MB, MOST_THREADS, Settings};
+use crate::settings::{MAX_HASH_MB, MAX_THREADS, Settings};
 use crate::setup::Setup;
 use crate::thinking::Thinking;
 
 /// The cells of the largest board.
-const MOST_LISTED: usize = 26 * 26;
+const MAX_LISTED: usize = 26 * 26;
 /// `START` is on the game's clock, but not on a turn's.
-const MOST_START_TIME: Duration = Duration::from_secs(2);
+const MAX_START_TIME: Duration = Duration::from_secs(2);
 /// Yixin-Board's levels allow half an hour a move, and most steps of an opening show no search meanwhile.
 const MAX_OPENING_TIME: Duration = Duration::from_secs(10);
 
@@ -115,7 +115,7 @@ impl Session {
                 let lines = number()?.max(1) as usize;
                 self.think(line, |thinking| thinking.list(lines))?
             }
-            "YXSEARCHDEFEND" => self.think(line, |thinking| thinking.list(MOST_LISTED))?,
+            "YXSEARCHDEFEND" => self.think(line, |thinking| thinking.list(MAX_LISTED))?,
             "YXBALANCEONE" | "YXBALANCETWO" => {
                 let (count, aim) = (1 + u32::from(command.ends_with("TWO")), number()?);
                 self.think(line, |thinking| thinking.balance(count, aim))?
@@ -141,11 +141,11 @@ impl Session {
             "INFO" => self.settings.set(&line.arguments),
             "YXSHOWINFO" => {
                 self.settings.is_yixin_board = true;
-                say(format_args!("MESSAGE INFO MAX_THREAD_NUM {MOST_THREADS}"));
+                say(format_args!("MESSAGE INFO MAX_THREAD_NUM {MAX_THREADS}"));
                 // As a power of two, in KiB.
                 say(format_args!(
                     "MESSAGE INFO MAX_HASH_SIZE {}",
-                    (MOST_HASH_MB << 10).ilog2()
+                    (MAX_HASH_MB << 10).ilog2()
                 ));
             }
             "YXBOARD" => self.read_board(input)?.infer_turn(),
@@ -195,7 +195,7 @@ impl Session {
             let line = input.next().context("the list lacks its DONE")?;
             if line.command == "DONE" {
                 ensure!(
-                    lines.len() <= MOST_LISTED,
+                    lines.len() <= MAX_LISTED,
                     "the list is longer than any board"
                 );
                 return Ok(lines);
@@ -217,7 +217,7 @@ impl Session {
             }
             if line.command == "INFO" {
                 self.settings.set(&line.arguments);
-            } else if lines.len() <= MOST_LISTED {
+            } else if lines.len() <= MAX_LISTED {
                 lines.push(line.text());
             }
         }
@@ -249,11 +249,11 @@ impl Session {
         {
             let (start, game) = (Instant::now(), self.board()?.game(rule));
             let time = match is_new_game {
-                true => self.settings.limits().aim.unwrap_or(MOST_START_TIME),
+                true => self.settings.limits().aim.unwrap_or(MAX_START_TIME),
                 false => Duration::ZERO,
             };
             engine(&mut self.engine, &self.setup, &self.settings)?
-                .prepare(game, time.min(MOST_START_TIME));
+                .prepare(game, time.min(MAX_START_TIME));
             self.settings.charge(start.elapsed());
         }
         Ok("OK".into())

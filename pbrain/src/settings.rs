@@ -9,8 +9,8 @@ use five_player::{Clock, Level, Limits, MIN_MEMORY_MB};
 
 use crate::output::quoted;
 
-pub const MOST_THREADS: usize = 256;
-pub const MOST_HASH_MB: usize = 1 << 14;
+pub const MAX_THREADS: usize = 256;
+pub const MAX_HASH_MB: usize = 1 << 14;
 /// For a manager that names no limit at all.
 const DEFAULT_TURN: Duration = Duration::from_secs(5);
 const DEFAULT_MEMORY_MB: usize = 320;
@@ -85,7 +85,7 @@ impl Settings {
         let time = Duration::from_millis(value.clamp(0, ENDLESS_MS) as u64);
         let positive = (value > 0).then_some(value as u64);
         let megabytes =
-            |bits: u32| positive.map(|amount| (amount >> bits).min(MOST_HASH_MB as u64) as usize);
+            |bits: u32| positive.map(|amount| (amount >> bits).min(MAX_HASH_MB as u64) as usize);
         match key {
             "timeout_turn" => self.turn = Some(time),
             "timeout_match" => {
@@ -101,7 +101,7 @@ impl Settings {
             "time_increment" => self.increment = time,
             "max_memory" => self.max_memory_mb = megabytes(20),
             "hash_size" => self.hash_mb = megabytes(10),
-            "thread_num" => self.threads = value.clamp(1, MOST_THREADS as i64) as usize,
+            "thread_num" => self.threads = value.clamp(1, MAX_THREADS as i64) as usize,
             "max_depth" => self.depth = positive.and_then(|depth| depth.try_into().ok()),
             "max_node" => self.nodes = positive,
             "show_detail" => self.detail = value,

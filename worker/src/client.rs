@@ -18,13 +18,13 @@ use crate::{clock, disk};
 /// Far longer than the coordinator holds a lease request or a heartbeat.
 const POLL_TIMEOUT: Duration = Duration::from_secs(60);
 /// For all replies but jobs.
-pub const MOST_REPLY_BYTES: usize = 128 << 10;
+pub const MAX_REPLY_BYTES: usize = 128 << 10;
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const LONGEST_REGISTRATION_SPACING: Duration = Duration::from_secs(600);
 /// A request that arrives unreadable this often was not damaged on the way.
-const MOST_UNREADABLE: u32 = 4;
-const MOST_TOKEN_BYTES: usize = 1024;
+const MAX_UNREADABLE: u32 = 4;
+const MAX_TOKEN_BYTES: usize = 1024;
 
 pub struct Client {
     transport: Transport,
@@ -145,7 +145,7 @@ impl Client {
 
     async fn register(&self) -> Result<Credentials, Failure> {
         let name = self.name.clone();
-        let request = small_request(REGISTER_PATH, &Registration { name }, MOST_REPLY_BYTES);
+        let request = small_request(REGISTER_PATH, &Registration { name }, MAX_REPLY_BYTES);
         let mut retries = Retries::new();
         loop {
             let failure = match self.exchange::<Credentials>(&request, None).await {
@@ -194,7 +194,7 @@ fn small_request(path: &'static str, message: &impl Message, most_reply_bytes: u
 
 /// Whether it can travel in a header.
 fn is_token(text: &str) -> bool {
-    (1..=MOST_TOKEN_BYTES).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
+    (1..=MAX_TOKEN_BYTES).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
 fn kept_token(path: &Path) -> Option<Arc<str>> {
@@ -224,7 +224,7 @@ impl Retries {
     pub async fn pause_after(&mut self, failure: Failure) -> Result<(), Failure> {
         self.unreadable += u32::from(failure.kind == Kind::Unreadable);
         if matches!(failure.kind, Kind::Refused | Kind::Dismissed)
-            || self.unreadable == MOST_UNREADABLE
+            || self.unreadable == MAX_UNREADABLE
         {
             return Err(failure);
         }

@@ -5,11 +5,11 @@ use five_proof::{Certificate, Link, Node};
 use five_protocol::{ProofBytes, Task};
 
 /// The search tries only the first few.
-const MOST_MOVES: usize = 32;
+const MAX_MOVES: usize = 32;
 /// Replaying a larger proof of its own in vain costs a job more than a small sibling's search.
-const MOST_OWN_NODES: usize = 25_000;
+const MAX_OWN_NODES: usize = 25_000;
 /// The search reads a node once for each map that leads to it, and cannot be stopped meanwhile.
-const MOST_REPLIES: usize = 512;
+const MAX_REPLIES: usize = 512;
 
 pub struct Hints {
     moves: Vec<Point>,
@@ -28,7 +28,7 @@ impl Hints {
         proofs: Vec<ProofBytes>,
         bytes_each: usize,
     ) -> Hints {
-        moves.truncate(MOST_MOVES);
+        moves.truncate(MAX_MOVES);
         let proofs = proofs
             .into_iter()
             .filter_map(|bytes| Certificate::from_bytes_within(&bytes.0, bytes_each).ok())
@@ -37,7 +37,7 @@ impl Hints {
                 proof
                     .nodes()
                     .iter()
-                    .all(|node| node.replies.len() <= MOST_REPLIES)
+                    .all(|node| node.replies.len() <= MAX_REPLIES)
             });
         let mut model = None;
         let mut proofs = proofs.filter_map(|proof| match *proof.position() == task.position {
@@ -78,7 +78,7 @@ impl Hints {
             self.moves.retain(|&cell| cell != play);
             self.moves.insert(0, play);
         }
-        if proof.nodes().len() <= MOST_OWN_NODES && bytes_of(&proof) <= self.bytes_each {
+        if proof.nodes().len() <= MAX_OWN_NODES && bytes_of(&proof) <= self.bytes_each {
             let smallest = self
                 .proofs
                 .drain(..)

@@ -9,7 +9,7 @@ use five_search::{Outcome, Solver, Task, Unsupported};
 use tracing::warn;
 
 use crate::hints::Hints;
-use crate::memory::{Allowance, MEMORY_A_PROOF_BYTE};
+use crate::memory::{Allowance, MEMORY_PER_PROOF_BYTE};
 
 /// Whatever a coordinator asks for, a job's budget lies between these.
 pub(crate) const SHORTEST_JOB: Duration = Duration::from_millis(10);
@@ -94,7 +94,7 @@ fn search(
             hint_moves: hints.moves_for(task),
             hint_proofs: hints.proofs_for(task),
             model: hints.take_model(),
-            proof_memory: room * MEMORY_A_PROOF_BYTE,
+            proof_memory: room * MEMORY_PER_PROOF_BYTE,
             ..Task::new(task.position.clone(), task.winner)
         };
         let ants_before = searcher.solver().ants();

@@ -21,7 +21,7 @@ mod transport;
 mod worker;
 
 pub use clock::time_passed;
-pub use memory::LEAST_PROCESS_MB;
+pub use memory::MIN_PROCESS_MB;
 pub use settings::Settings;
 pub use signal::stop_signal;
 pub use worker::run;

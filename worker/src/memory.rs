@@ -5,12 +5,12 @@ use five_search::MIN_MEMORY_MB;
 
 /// Code, evaluator, stacks, TLS and buffers.
 const PROGRAM_MB: usize = 20;
-const LEAST_ALLOWANCE_MB: usize = 12;
+const MIN_ALLOWANCE_MB: usize = 12;
 /// A process that is given less memory than this may take this much.
-pub const LEAST_PROCESS_MB: usize = PROGRAM_MB + LEAST_ALLOWANCE_MB + MIN_MEMORY_MB;
+pub const MIN_PROCESS_MB: usize = PROGRAM_MB + MIN_ALLOWANCE_MB + MIN_MEMORY_MB;
 
 /// By the search's reckoning, writing out a proof takes at least this much for each byte written.
-pub const MEMORY_A_PROOF_BYTE: usize = 6;
+pub const MEMORY_PER_PROOF_BYTE: usize = 6;
 
 /// The bytes beside the search's tables. Its shares that are in use at one time add up to the whole.
 #[derive(Clone, Copy, Debug)]
@@ -23,8 +23,8 @@ impl Allowance {
 
     /// The megabytes for the tables, and what is left of the process's.
     pub fn beside_tables(process_mb: usize) -> (usize, Allowance) {
-        let free = process_mb.max(LEAST_PROCESS_MB) - PROGRAM_MB;
-        let allowance = (free / 4).clamp(LEAST_ALLOWANCE_MB, Allowance::AMPLE.0 >> 20);
+        let free = process_mb.max(MIN_PROCESS_MB) - PROGRAM_MB;
+        let allowance = (free / 4).clamp(MIN_ALLOWANCE_MB, Allowance::AMPLE.0 >> 20);
         (free - allowance, Allowance(allowance << 20))
     }
 
@@ -40,7 +40,7 @@ impl Allowance {
 
     /// The proofs of one report, in wire form. Writing them out takes half of the allowance.
     pub fn report_proofs(self) -> usize {
-        self.0 / 2 / MEMORY_A_PROOF_BYTE
+        self.0 / 2 / MEMORY_PER_PROOF_BYTE
     }
 
     /// The reports that wait in memory, and again those that are being sent.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use tracing::{debug, info, warn};
 
 /// A line that comes and goes all day is told of this often in each period.
-const MOST_TOLD: u32 = 10;
+const MAX_TOLD: u32 = 10;
 const PERIOD: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl OutageLog {
     pub fn failed(&mut self, cause: &str) {
         self.period.take_if(|(began, _)| began.elapsed() > PERIOD);
         let (_, told) = self.period.get_or_insert((Instant::now(), 0));
-        if self.is_in_outage || *told == MOST_TOLD {
+        if self.is_in_outage || *told == MAX_TOLD {
             debug!("trying again: {cause}");
         } else {
             warn!("no answer from the coordinator, but will keep trying: {cause}");

@@ -12,17 +12,17 @@ use tokio::task::{JoinSet, spawn_blocking};
 use tracing::{debug, info, warn};
 
 use crate::backoff::Backoff;
-use crate::client::{Client, MOST_REPLY_BYTES, Retries};
+use crate::client::{Client, MAX_REPLY_BYTES, Retries};
 use crate::memory::Allowance;
 use crate::spool::{Key, Spool};
 use crate::summary::Summary;
 use crate::transport::{Failure, Kind, Request, excerpt};
 
 /// The coordinator handles no more of one worker's reports at once.
-const MOST_AT_ONCE: usize = 4;
+const MAX_AT_ONCE: usize = 4;
 /// With this much undelivered, no new job is taken.
-const MOST_REPORTS: usize = 32;
-const MOST_BYTES: usize = 256 << 20;
+const MAX_REPORTS: usize = 32;
+const MAX_BYTES: usize = 256 << 20;
 /// A receipt comes only after the checks, which may take ten minutes.
 const RECEIPT_TIMEOUT: Duration = Duration::from_secs(11 * 60);
 const SLOWEST_BYTES_A_SECOND: usize = 8 << 10;
@@ -124,7 +124,7 @@ impl Outbox {
     pub async fn has_room(&self) {
         let is_full = |backlog: &BTreeMap<Key, Progress>| {
             let bytes: usize = backlog.values().map(|report| report.bytes).sum();
-            backlog.len() >= MOST_REPORTS || bytes >= MOST_BYTES
+            backlog.len() >= MAX_REPORTS || bytes >= MAX_BYTES
         };
         if is_full(&self.post.backlog.borrow()) {
             warn!("too many reports are undelivered: taking no job until half of them are");
@@ -138,7 +138,7 @@ impl Outbox {
             let in_memory = backlog
                 .values()
                 .filter(|report| is_new(report) || !report.is_on_disk);
-            backlog.values().filter(is_new).count() < MOST_AT_ONCE
+            backlog.values().filter(is_new).count() < MAX_AT_ONCE
                 && in_memory.map(|report| report.bytes).sum::<usize>()
                     < self.post.allowance.reports()
         })
@@ -240,13 +240,13 @@ impl Delivery {
 
     async fn attempt(&self) -> Result<Receipt, Failure> {
         let (bytes, all) = (self.progress.bytes, self.post.allowance.reports());
-        let share = bytes.clamp(all / MOST_AT_ONCE, all);
+        let share = bytes.clamp(all / MAX_AT_ONCE, all);
         let _upload = self.post.uploads.acquire_many(share as u32).await;
         let request = Request {
             path: REPORT_PATH,
             frame: self.frame().await?,
             timeout: RECEIPT_TIMEOUT + Duration::from_secs((bytes / SLOWEST_BYTES_A_SECOND) as u64),
-            most_reply_bytes: MOST_REPLY_BYTES,
+            most_reply_bytes: MAX_REPLY_BYTES,
         };
         self.post.client.attempt(&request).await
     }

@@ -42,7 +42,7 @@ impl Settings {
     }
 
     /// Sizes the search's tables and all else, so that a process with one worker stays within
-    /// `megabytes`, or within [`LEAST_PROCESS_MB`](crate::LEAST_PROCESS_MB) if that is more.
+    /// `megabytes`, or within [`MIN_PROCESS_MB`](crate::MIN_PROCESS_MB) if that is more.
     pub fn cap_process_memory(&mut self, megabytes: usize) {
         (self.search.memory_mb, self.allowance) = Allowance::beside_tables(megabytes);
     }

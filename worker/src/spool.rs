@@ -16,7 +16,7 @@ const UNFINISHED: &str = "part";
 const CHECKSUM_BYTES: usize = 4;
 /// The magic, the version and the kind of message.
 const FRAME_HEAD_BYTES: usize = 7;
-const MOST_SET_ASIDE: usize = 16;
+const MAX_SET_ASIDE: usize = 16;
 
 pub struct Spool {
     folder: PathBuf,
@@ -131,7 +131,7 @@ impl Spool {
         let place = self.aside.join(key.file_name());
         fs::rename(self.path(key), &place)?;
         earlier.sort_by_key(|(_, metadata)| metadata.modified().ok());
-        for (oldest, _) in earlier.iter().rev().skip(MOST_SET_ASIDE - 1) {
+        for (oldest, _) in earlier.iter().rev().skip(MAX_SET_ASIDE - 1) {
             if fs::remove_file(oldest).is_ok() {
                 info!("deleted {} to make room", oldest.display());
             }

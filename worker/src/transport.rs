@@ -20,9 +20,9 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 const KEEPALIVE: Duration = Duration::from_secs(10);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(600);
 const MAX_EXCERPT_CHARS: usize = 300;
-const MOST_PROBLEM_BYTES: usize = 16 << 10;
+const MAX_PROBLEM_BYTES: usize = 16 << 10;
 /// A position of very many stones takes long to set up, so larger frames are decoded on the side.
-const MOST_QUICK_FRAME_BYTES: usize = 8 << 10;
+const MAX_QUICK_FRAME_BYTES: usize = 8 << 10;
 
 pub struct Request {
     pub path: &'static str,
@@ -119,7 +119,7 @@ impl Transport {
             () = clock::woken() => return Err(Failure::new(Kind::Outage, "this machine was asleep")),
         };
         let reply = match frame.len() {
-            ..=MOST_QUICK_FRAME_BYTES => decode(&frame),
+            ..=MAX_QUICK_FRAME_BYTES => decode(&frame),
             _ => tokio::task::spawn_blocking(move || decode(&frame))
                 .await
                 .map_err(|error| Failure::new(Kind::Outage, error))?,
@@ -248,7 +248,7 @@ pub fn excerpt(text: &str) -> String {
 }
 
 async fn detail(response: Response) -> Option<String> {
-    let body = body(response, MOST_PROBLEM_BYTES).await.ok()?;
+    let body = body(response, MAX_PROBLEM_BYTES).await.ok()?;
     let problem: serde_json::Value = serde_json::from_slice(&body).ok()?;
     Some(problem["detail"].as_str()?.to_owned())
 }

@@ -11,7 +11,7 @@ use five_protocol::{
 use tracing::{debug, info, warn};
 
 use crate::backoff::Pace;
-use crate::client::{Client, MOST_REPLY_BYTES};
+use crate::client::{Client, MAX_REPLY_BYTES};
 use crate::clock::time_passed;
 use crate::job::{self, RealTime, SHORTEST_JOB};
 use crate::outbox::Outbox;
@@ -219,7 +219,7 @@ async fn recalled(client: &Client, job: JobId) {
     let mut pace = Pace::new(FREE_POLLS, POLL_SPACING);
     loop {
         let asked = match client
-            .call(HEARTBEAT_PATH, &Heartbeat { job }, MOST_REPLY_BYTES)
+            .call(HEARTBEAT_PATH, &Heartbeat { job }, MAX_REPLY_BYTES)
             .await
         {
             Ok(Instruction::ReportNow) => return,

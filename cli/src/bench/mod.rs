@@ -29,7 +29,7 @@ use crate::args::{self, KindArgs, SearchArgs};
 use crate::{console, status};
 
 const LEAST_MEMORY_MB: u64 = five_search::MIN_MEMORY_MB as u64;
-const MOST_MEMORY_MB: u64 = 1 << 20;
+const MAX_MEMORY_MB: u64 = 1 << 20;
 
 /// Time the search on a set of positions, alone or beside another engine
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ pub struct Args {
     threads: usize,
     /// The most memory for the search's tables
     #[arg(long, value_name = "MB", default_value_t = 2048)]
-    #[arg(value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_MB..=MOST_MEMORY_MB))]
+    #[arg(value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_MB..=MAX_MEMORY_MB))]
     memory: u64,
     #[command(flatten)]
     search: SearchArgs,
@@ -73,7 +73,7 @@ pub struct Args {
     peer: Option<PathBuf>,
     /// The memory that the peer is told it may use
     #[arg(long, value_name = "MB", default_value_t = 64, requires = "peer")]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..=MOST_MEMORY_MB))]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=MAX_MEMORY_MB))]
     peer_memory: u64,
     /// Print one JSON object at the end; the rows go to standard error as they finish
     #[arg(long)]

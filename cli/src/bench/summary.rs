@@ -8,7 +8,7 @@ use super::peer::Answer;
 use super::suite::class_names;
 
 /// Shorter times count as this, or timer noise on trivial rows would sway a geometric mean.
-const LEAST_TIME: Duration = Duration::from_millis(1);
+const MIN_TIME: Duration = Duration::from_millis(1);
 
 pub struct Report<'a> {
     pub classes: Vec<(&'a str, Summary)>,
@@ -135,6 +135,6 @@ impl Comparison {
 
 fn geometric_mean(times: impl ExactSizeIterator<Item = Duration>) -> f64 {
     let count = times.len() as f64;
-    let logarithms = times.map(|time| time.max(LEAST_TIME).as_secs_f64().ln());
+    let logarithms = times.map(|time| time.max(MIN_TIME).as_secs_f64().ln());
     (logarithms.sum::<f64>() / count).exp()
 }

@@ -17,7 +17,7 @@ use super::problem::Problem;
 const MAX_JSON_BYTES: usize = 64 << 10;
 /// Each such period has to bring so many bytes and a part of those before, or the end.
 const PERIOD: Duration = Duration::from_secs(10);
-const MIN_BYTES_A_PERIOD: usize = 16 << 10;
+const MIN_BYTES_PER_PERIOD: usize = 16 << 10;
 const MIN_GROWTH_DIVISOR: usize = 100;
 /// Of larger bodies one address has only a few at once.
 const LARGE_BYTES: usize = 1 << 20;
@@ -102,7 +102,7 @@ pub async fn read(
         return Err(too_large());
     }
     let mut bytes = Vec::new();
-    let (mut deadline, mut due) = (Instant::now() + PERIOD, MIN_BYTES_A_PERIOD);
+    let (mut deadline, mut due) = (Instant::now() + PERIOD, MIN_BYTES_PER_PERIOD);
     while let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(too_slow)? {
         let frame =
             frame.map_err(|_| Problem::bad_request("the body is cut short or malformed"))?;
@@ -118,7 +118,7 @@ pub async fn read(
         if length >= due {
             (deadline, due) = (
                 Instant::now() + PERIOD,
-                length + MIN_BYTES_A_PERIOD.max(length / MIN_GROWTH_DIVISOR),
+                length + MIN_BYTES_PER_PERIOD.max(length / MIN_GROWTH_DIVISOR),
             );
         }
     }

@@ -9,7 +9,7 @@ use five_player::{Engine, Limits, Options};
 /// About 45% to 55%.
 const EVEN: i32 = 40;
 /// A small board may have no even opening, and then the best of so many has to do.
-const MOST_TRIES: usize = 20;
+const MAX_TRIES: usize = 20;
 
 #[derive(Clone, Debug)]
 pub enum Openings {
@@ -39,7 +39,7 @@ fn balanced(game: Game, stones: usize, nodes: u64, seed: u64) -> Result<Vec<Poin
     });
     let (limits, stop) = (Limits::nodes(nodes), AtomicBool::new(false));
     let mut best = (i32::MAX, Vec::new());
-    for _ in 0..MOST_TRIES {
+    for _ in 0..MAX_TRIES {
         let (moves, mut score) = engine.even_opening(game, stones, limits.divided(2), &stop)?;
         if score.abs() <= EVEN {
             // The most even of many rough scores is often so by chance.

@@ -8,7 +8,7 @@ use five_game::{Board, Game, Rule};
 use crate::words::{UnknownWord, bare};
 
 /// The least board that holds Taraguchi's 9x9 square, and 20 different fifth moves after any four.
-const LEAST_SIZE: u8 = 9;
+const MIN_SIZE: u8 = 9;
 
 /// How the first stones are placed, and who gets which colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,7 +96,7 @@ pub struct Terms {
 pub enum TermsError {
     #[error("a game needs a bounded board")]
     Unbounded,
-    #[error("the opening rule {0} needs a board of odd size, {LEAST_SIZE} or more, and not {1}")]
+    #[error("the opening rule {0} needs a board of odd size, {MIN_SIZE} or more, and not {1}")]
     Board(OpeningRule, Board),
     #[error("only the competition rule has a free start, and the opening rule is {0}")]
     FreeStart(OpeningRule),
@@ -129,7 +129,7 @@ impl Terms {
         let rule = self.opening_rule;
         let size = self.game.board.size().ok_or(TermsError::Unbounded)?;
         let is_for_renju = !matches!(rule, OpeningRule::None | OpeningRule::Swap2);
-        if is_for_renju && (size < LEAST_SIZE || size % 2 == 0) {
+        if is_for_renju && (size < MIN_SIZE || size % 2 == 0) {
             return Err(TermsError::Board(rule, self.game.board));
         }
         if self.free_start && rule != OpeningRule::Competition {

@@ -10,7 +10,7 @@ use crate::analysis::cells_to_consider;
 use crate::{Line, Source, Verdict};
 
 /// The moves that may be tried in search of an order that a certificate allows.
-const MOST_TRIES: usize = 600;
+const MAX_TRIES: usize = 600;
 
 /// A source of verdicts. **Each must rest on a certificate that was checked on this machine.**
 pub trait Oracle: Send {
@@ -143,7 +143,7 @@ pub fn look_up(certificate: &Certificate, position: &Position, order: &[Point]) 
             }
             let mut rest: Vec<Point> = order.iter().map(|&stone| map.apply(stone)).collect();
             rest.retain(|&stone| start.at(stone).is_none());
-            let mut tries = rest.len() + MOST_TRIES;
+            let mut tries = rest.len() + MAX_TRIES;
             let cursor = reach(
                 certificate.cursor(),
                 start.turn(),

@@ -8,7 +8,7 @@ use crate::certificate::invalid;
 use crate::{Certificate, FormatError, Link, Node};
 
 /// A node may have a copy for each symmetry. Shifts could multiply it without end.
-const MOST_COPIES: usize = 8;
+const MAX_COPIES: usize = 8;
 
 /// Collects nodes, children first, and stores equal ones once.
 #[derive(Clone, Debug, Default)]
@@ -79,7 +79,7 @@ impl Certificate {
                     .for_each(|link| *link = Link::to(ids[link]));
                 ids.insert(at, builder.add(node));
             }
-            if ids.len() > self.nodes().len() * MOST_COPIES {
+            if ids.len() > self.nodes().len() * MAX_COPIES {
                 return None;
             }
         }

@@ -3,31 +3,29 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::colony::HOPELESS;
+
 /// Before this the estimates are little more than the evaluator's first guess.
 const MIN_ANTS: u64 = 10_000;
-/// Searches that end within hours keep their estimates below so many times their work. Above that
-/// there is no telling whether the position is won at all.
+/// A search this far from its end has seen too little of its proof.
 const MAX_ESTIMATE_OVER_WORK: f64 = 30.0;
-/// The time left over the time spent, as `factor * (estimate / work + floor) ^ power`. They are the
-/// tenth and the ninetieth percentile over proofs that are not in the hard set.
+/// The time left over the time spent, as `factor * sqrt(estimate / work + floor)`. The curves follow
+/// the tenth and the ninetieth percentile of long proofs, with most room below: short ones end sooner.
 const LOW: Curve = Curve {
-    factor: 0.2,
-    floor: 0.05,
-    power: 0.5,
+    factor: 0.25,
+    floor: 0.001,
 };
 const HIGH: Curve = Curve {
-    factor: 5.0,
-    floor: 0.05,
-    power: 0.5,
+    factor: 4.5,
+    floor: 0.01,
 };
 
 struct Curve {
     factor: f64,
     floor: f64,
-    power: f64,
 }
 
-/// A range of CPU time that holds the time left in about four cases of five.
+/// A range of CPU time that most often holds the time left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Forecast {
     pub least: Duration,
@@ -39,12 +37,15 @@ impl Forecast {
     /// for "cannot tell".
     pub fn new(spent: Duration, ants: u64, remaining: f32) -> Option<Forecast> {
         let ratio = f64::from(remaining) / ants as f64;
-        let time =
-            |curve: Curve| spent.mul_f64(curve.factor * (ratio + curve.floor).powf(curve.power));
-        (ants >= MIN_ANTS && (0.0..=MAX_ESTIMATE_OVER_WORK).contains(&ratio)).then(|| Forecast {
-            least: time(LOW),
-            most: time(HIGH),
-        })
+        let time = |curve: Curve| spent.mul_f64(curve.factor * (ratio + curve.floor).sqrt());
+        // The evaluator says no more than this of any position, won or not.
+        let is_in_sight = remaining < HOPELESS.exp();
+        (ants >= MIN_ANTS && is_in_sight && (0.0..=MAX_ESTIMATE_OVER_WORK).contains(&ratio)).then(
+            || Forecast {
+                least: time(LOW),
+                most: time(HIGH),
+            },
+        )
     }
 
     /// The share of the work that is done, if the time left lies in the middle of the range.
@@ -91,6 +92,7 @@ mod tests {
             (0, 1e3),
             (100, 1e3),
             (1_000_000, 1e9),
+            (30_000_000, 8e7),
             (1_000_000, f32::INFINITY),
         ] {
             assert_eq!(Forecast::new(minute, ants, remaining), None);

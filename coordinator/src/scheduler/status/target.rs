@@ -48,7 +48,7 @@ pub struct TargetStatus {
     pub ants_remaining: Option<u64>,
 }
 
-/// It holds the time left in about four cases of five.
+/// It most often holds the time left.
 #[derive(Clone, Serialize, ToSchema)]
 #[schema(as = Forecast)]
 pub struct ForecastRange {

@@ -13,7 +13,7 @@ const WINNERS_MOVES: usize = 6;
 const LOSERS_REPLIES: usize = 24;
 const NODES_A_COMMIT: usize = 100_000;
 /// So many that the coordinator's caches cannot hold their nodes.
-const MOST_QUERIES: usize = 500_000;
+const MAX_QUERIES: usize = 500_000;
 
 /// Returns the move lists of nodes drawn evenly from the whole graph. A finished graph is used again.
 pub fn grow(folder: &Path, nodes: usize) -> Result<Vec<String>> {
@@ -32,7 +32,7 @@ pub fn grow(folder: &Path, nodes: usize) -> Result<Vec<String>> {
             }
         }
         let mut queries = String::new();
-        for _ in 0..MOST_QUERIES.min(nodes) {
+        for _ in 0..MAX_QUERIES.min(nodes) {
             if let Some(position) = lab.position(rng.u32(..nodes as u32))? {
                 queries += &format!("{}\n", format_moves(&moves_to(&position)));
             }

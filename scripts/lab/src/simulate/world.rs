@@ -15,7 +15,7 @@ use super::machine::{Machine, Signal};
 /// What the machine of docs/results.md takes. The scheduler does one thing at a time.
 const TO_LEASE: Duration = Duration::from_micros(300);
 const TO_ABSORB: Duration = Duration::from_micros(100);
-const TO_ABSORB_A_FINDING: Duration = Duration::from_micros(10);
+const TO_ABSORB_PER_FINDING: Duration = Duration::from_micros(10);
 const TO_CONCLUDE: Duration = Duration::from_micros(100);
 const TO_START_A_CHECK: Duration = Duration::from_micros(200);
 const NANOS_PER_VISIT: u64 = 200;
@@ -278,7 +278,7 @@ impl World<'_> {
             .iter()
             .map(|result| result.findings.len())
             .sum();
-        self.occupy_scheduler(TO_ABSORB + TO_ABSORB_A_FINDING * findings as u32);
+        self.occupy_scheduler(TO_ABSORB + TO_ABSORB_PER_FINDING * findings as u32);
         self.run.jobs += 1;
         let pending = self
             .lab

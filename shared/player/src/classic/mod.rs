@@ -17,7 +17,7 @@ use crate::{Level, Line};
 /// A five at the root. Each ply before it takes one off.
 const WIN: i32 = Line::PROVED - 1;
 const INFINITE: i32 = Line::PROVED;
-const MOST_PLIES: usize = 4;
+const MAX_PLIES: usize = 4;
 const NODES_BETWEEN_LOOKS_AT_THE_CLOCK: u64 = 2048;
 
 /// How a level below full strength plays.
@@ -92,7 +92,7 @@ struct Search<'a> {
     /// The table's five caps every sum.
     range: (i32, i32),
     /// For each ply, the move that last refuted a line.
-    killers: [Option<Point>; MOST_PLIES],
+    killers: [Option<Point>; MAX_PLIES],
     meter: &'a Meter<'a>,
     uncounted: u64,
     is_late: bool,
@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
             board: Board::new(position, table),
             engine: position.turn(),
             range: (-enemy, own),
-            killers: [None; MOST_PLIES],
+            killers: [None; MAX_PLIES],
             meter,
             uncounted: 0,
             is_late: false,

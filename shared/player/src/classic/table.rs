@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::Pattern;
 
-const MOST_BYTES: usize = 1 << 16;
+const MAX_BYTES: usize = 1 << 16;
 
 /// The scores of each pattern, as one's own and as the enemy's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,11 +46,9 @@ impl ScoreTable {
     /// Reads the text that `Display` writes, in UTF-8 or UTF-16.
     pub fn read(input: impl Read) -> Result<ScoreTable, TableError> {
         let mut bytes = Vec::new();
-        let read = input.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
-        if read.map_err(|error| TableError(error.to_string()))? > MOST_BYTES {
-            return Err(TableError(format!(
-                "a table has at most {MOST_BYTES} bytes"
-            )));
+        let read = input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+        if read.map_err(|error| TableError(error.to_string()))? > MAX_BYTES {
+            return Err(TableError(format!("a table has at most {MAX_BYTES} bytes")));
         }
         five_files::text(&bytes).parse()
     }

@@ -18,7 +18,7 @@ use crate::{Analysis, Line, Options, Request, Source, Verdict};
 const FIRST_ROUND_NODES: f64 = 8.0;
 /// Each round has so many times the nodes of the one before.
 const ROUND_GROWTH: f64 = 1.4;
-const MOST_ROUNDS: u32 = 100;
+const MAX_ROUNDS: u32 = 100;
 /// A shorter round is over before a thread has started.
 const NODES_TO_SHARE: u64 = 40;
 /// A walk that only hears from the table takes about this share of a new position's time.
@@ -30,7 +30,7 @@ const ANTS_TO_CONFIRM: u64 = 2000;
 /// An engine board's buffers, and its thread's stack.
 const THREAD_MB: usize = 3;
 /// Tidying larger tables would take longer than a clock's reserve.
-const MOST_PROVER_MB: usize = 512;
+const MAX_PROVER_MB: usize = 512;
 
 /// What lasts from move to move.
 pub struct Full {
@@ -44,7 +44,7 @@ impl Full {
         let threads = options.threads.clamp(1, (memory_mb / 4 / THREAD_MB).max(1));
         // The rest is for certificates and their checks.
         let tables_mb = memory_mb.saturating_sub(threads * THREAD_MB) / 4 * 3;
-        let prover_mb = (tables_mb / 2).clamp(five_search::MIN_MEMORY_MB, MOST_PROVER_MB);
+        let prover_mb = (tables_mb / 2).clamp(five_search::MIN_MEMORY_MB, MAX_PROVER_MB);
         let table_mb = tables_mb.saturating_sub(prover_mb).max(1);
         Full {
             tree: Tree::new(table_mb.saturating_mul(1 << 20)),
@@ -116,7 +116,7 @@ struct Study<'a> {
 
 impl Study<'_> {
     fn run(&mut self, progress: &mut dyn FnMut(&Analysis)) {
-        let most_rounds = self.meter.limits.depth.unwrap_or(u32::MAX).min(MOST_ROUNDS);
+        let most_rounds = self.meter.limits.depth.unwrap_or(u32::MAX).min(MAX_ROUNDS);
         let (mut proved_at, mut steady_rounds) = (0, 0);
         while self.rounds < most_rounds && !self.is_clear(steady_rounds) {
             let before = (self.roots.moves[0].point(), self.roots.moves[0].score());

@@ -13,7 +13,7 @@ use five_search::{By, Solver, Task};
 use crate::limits::Meter;
 
 /// Beyond this the store is emptied between moves, since collecting it takes a time that no clock allows for.
-const MOST_LOAD: f32 = 0.5;
+const MAX_LOAD: f32 = 0.5;
 /// Writing out a proof and checking it take about this share of the search for it.
 const AFTERMATH: f32 = 0.2;
 const STOP_POLL: Duration = Duration::from_millis(20);
@@ -45,7 +45,7 @@ impl Prover {
     }
 
     pub fn make_room(&mut self) {
-        if self.solver.load() > MOST_LOAD {
+        if self.solver.load() > MAX_LOAD {
             self.solver = Solver::new(self.options.clone());
         }
     }

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::fast::FixedState;
 
 const FIRST_SLOTS: usize = 64;
-const MOST_BYTES: usize = 3 << 19;
+const MAX_BYTES: usize = 3 << 19;
 
 /// Each key has one slot. It compares whole keys, so a collision only forgets.
 pub(super) struct Recent<K, V> {
@@ -37,7 +37,7 @@ impl<K: Hash + Eq + Copy, V: Copy> Recent<K, V> {
     pub fn put(&mut self, hash: usize, key: K, value: V) {
         self.stored += 1;
         // It starts small, since most certificates are. Each entry's new slot is one of its two copies.
-        if self.stored > self.slots.len() && 2 * size_of_val(&self.slots[..]) <= MOST_BYTES {
+        if self.stored > self.slots.len() && 2 * size_of_val(&self.slots[..]) <= MAX_BYTES {
             self.slots.extend_from_within(..);
         }
         let slot = hash & (self.slots.len() - 1);

@@ -11,7 +11,7 @@ use crate::common::{assert_proves, options, search, solve};
 
 const COLORS: [Color; 2] = [Color::Black, Color::White];
 const LINES: [(i32, i32); 4] = [(1, 0), (0, 1), (1, 1), (1, -1)];
-const MOST_GAPS: usize = 10;
+const MAX_GAPS: usize = 10;
 const NEVER: u32 = 1000;
 
 /// Counts the winner's moves in his shortest win against the longest defence.
@@ -149,7 +149,7 @@ fn crowded(rule: Rule, random: &mut fastrand::Rng) -> Position {
                 (first..first + length).map(|by| Point::new(gap.x + dx * by, gap.y + dy * by))
             {
                 if game.board.contains(cell) && !rows.contains_key(&cell) {
-                    let is_gap = gaps.len() < MOST_GAPS && random.bool();
+                    let is_gap = gaps.len() < MAX_GAPS && random.bool();
                     rows.insert(cell, (!is_gap).then_some(color));
                     gaps.extend(is_gap.then_some(cell));
                 }

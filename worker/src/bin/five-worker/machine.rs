@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread::available_parallelism;
 
-use five_worker::LEAST_PROCESS_MB;
+use five_worker::MIN_PROCESS_MB;
 use tracing::warn;
 
 use crate::cgroup;
@@ -44,10 +44,10 @@ fn fitted_memory_mb(asked: Option<usize>, limit: Option<usize>, installed: Optio
             .min(safe)
             .min(installed.unwrap_or(usize::MAX) / 2),
     };
-    if limit < LEAST_PROCESS_MB {
-        warn!("the worker may need {LEAST_PROCESS_MB} MB, and this container allows {limit} MB");
+    if limit < MIN_PROCESS_MB {
+        warn!("the worker may need {MIN_PROCESS_MB} MB, and this container allows {limit} MB");
     }
-    memory.max(LEAST_PROCESS_MB)
+    memory.max(MIN_PROCESS_MB)
 }
 
 /// Known only on Linux, which is what machines with less than twice the default run.
@@ -70,6 +70,6 @@ mod tests {
         assert_eq!(fitted_memory_mb(None, Some(500), Some(8000)), 450);
         assert_eq!(fitted_memory_mb(Some(4000), Some(500), Some(8000)), 450);
         assert_eq!(fitted_memory_mb(Some(4000), None, Some(5000)), 4000);
-        assert_eq!(fitted_memory_mb(Some(16), None, None), LEAST_PROCESS_MB);
+        assert_eq!(fitted_memory_mb(Some(16), None, None), MIN_PROCESS_MB);
     }
 }
