@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use five_migrations::journal::{FILE_NAME, FRAME_HEAD_BYTES, HEADER_BYTES};
 use tempfile::{TempDir, tempdir};
 
-use crate::program::{assert_exit, assert_whole, run, sample};
+use crate::program::{assert_exit, run};
+use crate::samples::{assert_whole, sample};
 use crate::server::*;
 
 /// In the samples, the first entry is a target.

@@ -10,7 +10,8 @@ use five_migrations::schema::{self, Entry};
 use five_migrations::{decode, encode};
 use tempfile::tempdir;
 
-use crate::program::{assert_exit, assert_whole, copy_folder, run, sample};
+use crate::program::{assert_exit, run};
+use crate::samples::{assert_whole, copy_folder, sample};
 use crate::server::{OPEN_THREE, Server, WORKER, open_three, position, task};
 
 fn audit(folder: &Path) -> (i32, String) {

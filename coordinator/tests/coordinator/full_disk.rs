@@ -9,7 +9,8 @@ use five_protocol::*;
 use reqwest::blocking::Client;
 use tempfile::tempdir;
 
-use crate::program::{assert_exit, run, sample};
+use crate::program::{assert_exit, run};
+use crate::samples::sample;
 use crate::server::*;
 
 #[test]

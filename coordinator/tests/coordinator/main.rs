@@ -15,6 +15,7 @@ mod limits;
 mod playing;
 mod program;
 mod routes;
+mod samples;
 mod server;
 mod splitter;
 mod steering;

@@ -5,13 +5,11 @@ use std::path::Path;
 use std::process::Command;
 
 use five_game::{Board, Color, Game, parse_moves};
-use five_proof::{CheckOptions, check};
-use tempfile::{TempDir, tempdir};
+use tempfile::tempdir;
 
-use crate::server::{OPEN_THREE, Server, WORKER, open_three_text};
-use crate::stitching::{SKIRMISH, cross, play_out};
-
-const RELEASED_SCHEMAS: [u32; 1] = [2];
+use crate::samples::sample;
+use crate::server::{OPEN_THREE, Server, open_three_text};
+use crate::stitching::play_out;
 
 /// The exit status, and all that it printed.
 pub fn run(command: &str, data: &Path, rest: &[&str]) -> (i32, String) {
@@ -135,109 +133,4 @@ fn a_files_name_cannot_steer_the_terminal() {
         assert!(!message.contains('\x1b'));
         assert_exit((status, message), 2, r"\u{1b}[2J");
     }
-}
-
-pub fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        if entry.path().is_dir() {
-            copy_folder(&entry.path(), &to.join(entry.file_name()));
-        } else {
-            fs::write(to.join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
-        }
-    }
-}
-
-/// `migrations/README.md` says what the sample holds.
-pub fn sample(version: u32) -> TempDir {
-    let folder = tempdir().unwrap();
-    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../migrations/samples");
-    copy_folder(&samples.join(format!("v{version}")), folder.path());
-    folder
-}
-
-#[test]
-fn the_frozen_sample_of_each_version_opens_whole_and_can_be_rebuilt() {
-    for version in RELEASED_SCHEMAS {
-        let folder = sample(version);
-        assert_exit(
-            run("audit", folder.path(), &[]),
-            0,
-            "sound: 544 nodes, 162 of them proved",
-        );
-        assert_whole(folder.path());
-        assert_exit(
-            run("audit", folder.path(), &["--rebuild"]),
-            0,
-            "162 of them proved",
-        );
-        assert_whole(folder.path());
-    }
-}
-
-#[test]
-fn version_2_keeps_its_workers_and_its_backups_restore() {
-    let (folder, restored) = (sample(2), tempdir().unwrap());
-    let backup = folder.path().join("backup");
-    assert_exit(
-        run("restore", restored.path(), &[backup.to_str().unwrap()]),
-        0,
-        "restored",
-    );
-    for folder in [folder.path(), restored.path()] {
-        let counts = Server::start(folder).json("/api/v1/status")["worker_counts"].clone();
-        assert_eq!([&counts["registered"], &counts["barred"]], [2, 1]);
-        assert_whole(folder);
-    }
-}
-
-/// Asserts that a folder has the samples' targets and proofs.
-pub fn assert_whole(folder: &Path) {
-    let server = Server::start(folder);
-    let status = server.json("/api/v1/status");
-    assert_eq!(
-        [&status["nodes"]["proved"], &status["nodes"]["pieces"]],
-        [162, 114]
-    );
-    let verdicts: Vec<_> = status["targets"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|target| &target["verdict"])
-        .collect();
-    assert_eq!(verdicts, ["black", "black", "black", "unknown"]);
-
-    for board in [Board::default(), Board::UNBOUNDED] {
-        play_out(
-            &server,
-            Game {
-                board,
-                ..Game::default()
-            },
-            &parse_moves(SKIRMISH, board).unwrap(),
-            Color::Black,
-            0,
-        );
-    }
-    check(
-        &server
-            .coordinator
-            .certificate(&cross().position)
-            .unwrap()
-            .unwrap(),
-        &CheckOptions::default(),
-    )
-    .unwrap();
-    for play in ["j8", "f8"] {
-        server.checked_proof(
-            Game::default(),
-            &parse_moves(&format!("{OPEN_THREE}{play}"), Board::default()).unwrap(),
-        );
-    }
-    assert_eq!(
-        server.try_lease(WORKER, "test").unwrap().ticket.tasks[0]
-            .position
-            .at("h9".parse().unwrap()),
-        Some(Color::White)
-    );
 }
