@@ -5,7 +5,6 @@ mod json;
 mod memory;
 mod peer;
 mod proofs;
-mod sheet;
 mod suite;
 mod summary;
 mod table;
@@ -18,11 +17,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use five_game::Rule;
 use five_search::{Limits, Options};
+use five_tables::Row;
 
 use self::attempt::{Attempt, Verdict};
 use self::peer::{Answer, Peer};
 use self::proofs::ProofFolder;
-use self::suite::{Row, Suite};
+use self::suite::Suite;
 use self::summary::Report;
 use self::table::Table;
 use crate::args::{self, KindArgs, SearchArgs};
@@ -90,7 +90,7 @@ struct Measured<'a> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let rows = match &args.file {
-        Some(path) => suite::read(path)?,
+        Some(path) => five_tables::read(path)?,
         None if args.hard => suite::hard_set(),
         None => suite::openings(),
     };

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use five_proof::Certificate;
+use five_tables::Row;
 
-use super::suite::Row;
 use crate::certificate_file::Destination;
 
 /// Keeps a name of four-byte characters within the usual 255 bytes.

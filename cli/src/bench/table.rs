@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use five_search::Unsolved;
+use five_tables::Row;
 
 use super::attempt::Verdict;
-use super::suite::{Row, Suite};
+use super::suite::Suite;
 use super::summary::{Report, Summary};
 use super::{Args, Measured};
 

@@ -45,6 +45,23 @@ fn the_simulation_repeats_itself_and_more_workers_take_less_virtual_time() {
     assert!(speed_up.parse::<f32>().unwrap() > 1.5, "{printed}");
 }
 
+#[test]
+fn the_simulation_reads_a_table_as_a_spreadsheet_saves_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let simulate = |text: &str| {
+        let path = folder.path().join("targets.csv");
+        std::fs::write(&path, text).unwrap();
+        lab(&format!(
+            "simulate --targets {} --workers 1 --memory 64",
+            path.display()
+        ))
+    };
+    assert_eq!(
+        simulate("Targets\r\nRule;Size;Moves\r\nfreestyle; 15,0 ;h8a1i8a3\r\n"),
+        simulate("rule\tsize\tmoves\nfreestyle\t15\th8a1i8a3\n")
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_load_benchmark_gets_every_request_answered() {

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use five_arena::gomocup::{self, ENDLESS_MS, Mate, Process, Reply};
 use five_game::{Color, Game};
+use five_tables::Row;
 
-use super::suite::Row;
 use super::{memory, ticker};
 
 /// How long after its own limit an engine may take to move before it counts as hung.

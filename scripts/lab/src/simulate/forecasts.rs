@@ -6,13 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use five_coordinator::Standing;
 
-use super::targets;
 use super::world::{Setup, World};
 
 /// Prove targets one by one in virtual time, and test the forecasts
 #[derive(clap::Args)]
 pub struct Args {
-    /// A table as for `five bench`, with the columns rule, size and moves
+    /// A table as for `five bench`
     targets: PathBuf,
     #[arg(long, default_value_t = 1)]
     workers: usize,
@@ -25,16 +24,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (mut hits, mut shares) = (0, Vec::new());
-    let targets = targets::read(&args.targets)?;
+    let targets = five_tables::read(&args.targets)?;
     println!("target  CPU seconds  left at half-way  forecast");
     for (number, target) in (1..).zip(&targets) {
         let mut setup = Setup::new(args.workers, args.seed, 2048);
         // So that there is a report near half-way.
         setup.job_budget = Duration::from_secs(1);
         let mut trace: Vec<Standing> = Vec::new();
-        World::run(std::slice::from_ref(target), setup, &mut |standing| {
-            trace.push(standing)
-        })?;
+        World::run(
+            std::slice::from_ref(&target.position),
+            setup,
+            &mut |standing| trace.push(standing),
+        )?;
         let total = trace.last().context("no job was done")?.cpu_time;
         let holds = |standing: &Standing| {
             let left = total - standing.cpu_time;

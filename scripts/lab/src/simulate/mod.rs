@@ -3,5 +3,4 @@
 pub mod forecasts;
 mod machine;
 pub mod scaling;
-mod targets;
 mod world;

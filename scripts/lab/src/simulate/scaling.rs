@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::Result;
 use five_game::{Game, Position};
 
-use super::targets;
 use super::world::{Run, Setup, World};
 
 /// Measure the speed-up from many workers, in virtual time
@@ -38,8 +37,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let positions = match &args.targets {
-        Some(path) => targets::read(path)?,
+    let positions: Vec<Position> = match &args.targets {
+        Some(path) => (five_tables::read(path)?.into_iter())
+            .map(|row| row.position)
+            .collect(),
         None => vec![Position::parse(Game::default(), &args.moves)?],
     };
     println!(
