@@ -32,27 +32,33 @@ pub fn sample(version: u32) -> TempDir {
     folder
 }
 
-/// Opens a sample as it is, restored from its backup, and rebuilt from its journal.
-fn open_in_every_way(version: u32, audit: &str, assert_whole: fn(&Path)) {
-    let (folder, restored) = (sample(version), tempdir().unwrap());
-    assert_exit(run("audit", folder.path(), &[]), 0, audit);
-    assert_whole(folder.path());
-    let backup = folder.path().join("backup");
-    let restoring = run("restore", restored.path(), &[backup.to_str().unwrap()]);
+fn restored(sample: &Path) -> TempDir {
+    let (backup, folder) = (sample.join("backup"), tempdir().unwrap());
+    let restoring = run("restore", folder.path(), &[backup.to_str().unwrap()]);
     assert_exit(restoring, 0, "restored");
-    assert_whole(restored.path());
-    assert_exit(run("audit", folder.path(), &["--rebuild"]), 0, "sound");
+    folder
+}
+
+/// Opens a sample as it is, restored from its backup, and rebuilt from its journal.
+fn open_in_every_way(version: u32, nodes: u32, proved: u32, assert_whole: fn(&Path)) {
+    let folder = sample(version);
+    let proved = format!("{proved} of them proved");
+    let sound = format!("sound: {nodes} nodes, {proved}");
+    assert_exit(run("audit", folder.path(), &[]), 0, &sound);
+    assert_whole(folder.path());
+    assert_whole(restored(folder.path()).path());
+    assert_exit(run("audit", folder.path(), &["--rebuild"]), 0, &proved);
     assert_whole(folder.path());
 }
 
 #[test]
 fn version_2_opens_whole() {
-    open_in_every_way(2, "sound: 544 nodes, 162 of them proved", assert_whole);
+    open_in_every_way(2, 544, 162, assert_whole);
 }
 
 #[test]
 fn version_3_opens_whole() {
-    open_in_every_way(3, "sound: 556 nodes, 166 of them proved", |folder| {
+    open_in_every_way(3, 556, 166, |folder| {
         let server = Server::start(folder);
         let status = server.json("/api/v1/status");
         assert_eq!(counts(&status), [166, 118]);
@@ -84,10 +90,8 @@ fn counts(status: &Value) -> [&Value; 2] {
 #[test]
 fn the_samples_and_their_backups_keep_their_workers() {
     for (version, workers) in [(2, 2), (3, 3)] {
-        let (folder, restored) = (sample(version), tempdir().unwrap());
-        let backup = folder.path().join("backup");
-        let restoring = run("restore", restored.path(), &[backup.to_str().unwrap()]);
-        assert_exit(restoring, 0, "restored");
+        let folder = sample(version);
+        let restored = restored(folder.path());
         for folder in [folder.path(), restored.path()] {
             let counts = Server::start(folder).json("/api/v1/status")["worker_counts"].clone();
             assert_eq!([&counts["registered"], &counts["barred"]], [workers, 1]);
