@@ -13,6 +13,8 @@ use crate::{CodePage, Record, WriteError, piskvork, renlib, sgf};
 pub enum Format {
     Sgf,
     RenLib,
+    /// The database of Yixin-Board and Rapfi.
+    Yixin,
     Psq,
     Rec,
     Pos,
@@ -26,9 +28,10 @@ pub enum Format {
     MoveList,
 }
 
-const EXTENSIONS: [(&str, Format); 9] = [
+const EXTENSIONS: [(&str, Format); 10] = [
     ("sgf", Format::Sgf),
     ("lib", Format::RenLib),
+    ("db", Format::Yixin),
     ("psq", Format::Psq),
     ("rec", Format::Rec),
     ("pos", Format::Pos),
@@ -58,6 +61,7 @@ impl fmt::Display for Format {
         f.pad(match self {
             Format::Sgf => "SGF",
             Format::RenLib => "RenLib",
+            Format::Yixin => "a Yixin database",
             Format::Psq => "psq",
             Format::Rec => "rec",
             Format::Pos => "pos",
@@ -87,6 +91,9 @@ impl Record {
             Format::Sgf => Ok(sgf::write(self, size).into_bytes()),
             Format::RenLib => renlib::write(self, size, page),
             Format::Psq => piskvork::write(self, size, page),
+            Format::Yixin => Err(WriteError(
+                "a Yixin database holds positions, and no games: write SGF, RenLib or psq".into(),
+            )),
             _ => Err(WriteError(format!(
                 "{format} is only read: write SGF, RenLib or psq"
             ))),

@@ -9,7 +9,7 @@ use five_game::{Board, parse_moves};
 use crate::limits::{MAX_FILE_MB, MAX_PREAMBLE};
 use crate::pasted::{self, ccgc, pgn};
 use crate::{CodePage, Format, ReadError, Record};
-use crate::{piskvork, pos, renlib, rif, sgf, text, unread};
+use crate::{piskvork, pos, renlib, rif, sgf, text, unread, yixin};
 
 const MAX_FILE_BYTES: u64 = (MAX_FILE_MB as u64) << 20;
 
@@ -114,6 +114,10 @@ impl Record {
         if text.trim().is_empty() {
             return Ok(Record::new(plain));
         }
+        // Anyone may send text, and a few bytes of a database can ask for much work.
+        if yixin::recognises(text.as_bytes(), false) {
+            return Err("this is a Yixin database, and no text: give it as a file".into());
+        }
         let options = ReadOptions {
             board,
             code_page: None,
@@ -151,6 +155,9 @@ fn start(
     }
     if renlib::recognises(&bytes, named == Some(Format::RenLib)) {
         return single(Format::RenLib, renlib::read(&bytes, options)?);
+    }
+    if yixin::recognises(&bytes, named == Some(Format::Yixin)) {
+        return Ok((Format::Yixin, Box::new(yixin::read(bytes, options)?)));
     }
     let text = text::normalise(&bytes);
     if named == Some(Format::Pos) {

@@ -19,12 +19,15 @@
 //! ```
 
 mod error;
+mod export;
 mod flatten;
 mod format;
 mod games;
 mod graft;
 mod limits;
+mod lines;
 mod openings;
+mod order;
 mod pasted;
 mod piskvork;
 mod pos;
@@ -34,11 +37,14 @@ mod renlib;
 mod replay;
 mod rif;
 mod sgf;
+mod stones;
 mod text;
 mod tree;
 mod unread;
+mod yixin;
 
 pub use error::{ReadError, WriteError};
+pub use export::{Export, Exported, UnknownExport, Verdict, Verdicts};
 pub use format::Format;
 pub use games::{Games, ReadOptions, has_link};
 pub use openings::read_openings;

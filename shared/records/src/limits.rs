@@ -1,8 +1,10 @@
 //! How much a file may hold. docs/records.md states the same figures.
 
 pub const MAX_FILE_MB: usize = 256;
+/// A compressed database, once it is unpacked.
+pub const MAX_UNPACKED_MB: usize = 512;
 pub const MAX_OPENINGS_MB: usize = 16;
-/// In one game or library. Set-up stones and labels count too.
+/// In one game or library. Set-up stones and labels count too. Also the records of a database.
 pub const MAX_NODES: usize = 10_000_000;
 /// Nodes along one line, and variations within variations.
 pub const MAX_DEPTH: usize = five_game::MAX_MOVES;

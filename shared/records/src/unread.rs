@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use crate::{ReadError, text};
+use crate::{Format, ReadError};
 
-const DATABASE: &str =
-    "a Yixin or Rapfi database, which is not read: export it as a RenLib library";
+const DATABASE: &str = "no Yixin or Rapfi database: it does not begin with a position";
 const ARCHIVE: &str = "an archive: unpack it first";
 const DOCUMENT: &str = "an office document: save its moves as plain text";
 const PICTURE: &str = "a picture, which is not read: give its stones with --black and --white";
@@ -14,7 +13,7 @@ const JSON: &str = "JSON, which is not read: save the game as SGF";
 const BINARY: &str = "found no game in this binary file; if it is text, save it as UTF-8";
 const PAGE: &str = "an HTML page: save its moves as plain text";
 
-const SIGNATURES: [(&[u8], &str); 17] = [
+const SIGNATURES: [(&[u8], &str); 16] = [
     (b"\x1f\x8b", ARCHIVE),
     (b"7z\xbc\xaf", ARCHIVE),
     (b"Rar!", ARCHIVE),
@@ -22,10 +21,6 @@ const SIGNATURES: [(&[u8], &str); 17] = [
     (
         b"PK\x03\x04",
         "a ZIP archive or an office document: unpack it first, or save it as plain text",
-    ),
-    (
-        b"\x04\x22\x4d\x18",
-        "LZ4 data, such as a Rapfi database, which is not read: export it as a RenLib library",
     ),
     (b"SQLite format", "an SQLite database, which is not read"),
     (b"\xd0\xcf\x11\xe0", DOCUMENT),
@@ -56,7 +51,6 @@ const EXTENSIONS: [(&str, &str); 10] = [
 
 /// The refusal for a file whose first bytes show such a format.
 pub fn by_content(bytes: &[u8], name: &str) -> Option<ReadError> {
-    let extension = Path::new(name).extension().unwrap_or_default();
     // Old systems pad text with zeros.
     let length = bytes
         .iter()
@@ -66,8 +60,7 @@ pub fn by_content(bytes: &[u8], name: &str) -> Option<ReadError> {
     let signed = SIGNATURES.into_iter().find(|(signature, _)| {
         (head.get(..signature.len())).is_some_and(|start| start.eq_ignore_ascii_case(signature))
     });
-    let is_database =
-        extension.eq_ignore_ascii_case("db") || text::find(head, "charset=").is_some();
+    let is_database = Format::of_path(Path::new(name)) == Some(Format::Yixin);
     let what = match signed {
         Some((_, what)) => what,
         None if head.starts_with(b"{\"") || head.starts_with(b"{\n") => JSON,

@@ -101,11 +101,18 @@ fn what_cannot_be_told_is_refused() {
 
 #[test]
 fn an_unread_format_is_named() {
-    let database = b"\x01\0\0\0\x03\0\0\0\0\x14\0\0\0\0\0\0charset=\"UTF-8\"(;";
     for (name, bytes, format) in [
-        ("a", &database[..], "Rapfi database"),
-        ("a.db", b"\x01\0\0\0\x05\0\x02", "Rapfi database"),
-        ("a.db", b"\x04\x22\x4d\x18\x40", "Rapfi database"),
+        (
+            "a.db",
+            &b"SQLite format 3\0\x10\0"[..],
+            "an SQLite database",
+        ),
+        ("a.db", b"\x1f\x8b\x08\0\0\0\0\0", "unpack it first"),
+        (
+            "a.db",
+            b"\x01\0\0\0\x05\0\x09",
+            "no Yixin or Rapfi database",
+        ),
         ("a.xlsx", b"PK\x03\x04\0", "office document"),
         ("a.sgf", b"\x89PNG\r\n\x1a\n\0", "a picture"),
         ("a.txt", b"<!DOCTYPE html>\n<p>h8 i9</p>", "HTML"),

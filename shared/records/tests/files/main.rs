@@ -1,6 +1,7 @@
 //! Reading and writing files, through the crate's public interface.
 
 mod detection;
+mod export;
 mod pasted;
 mod piskvork;
 mod proofs;
@@ -9,6 +10,8 @@ mod replay;
 mod rif;
 mod round_trips;
 mod sgf;
+mod verdicts;
+mod yixin;
 
 use five_game::Point;
 use five_records::{Games, NodeId, ReadError, ReadOptions, Record};

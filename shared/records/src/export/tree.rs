@@ -1,0 +1,49 @@
+//! Proved positions as a library.
+
+use five_game::{Color, Position};
+
+use super::Verdicts;
+use crate::lines::{self, Entry, Mark};
+use crate::stones::Stones;
+use crate::{Format, NodeId, Record, WriteError};
+
+/// Returns the file, and how many of the proved positions it holds.
+pub fn write(verdicts: &Verdicts, format: Format) -> Result<(Vec<u8>, usize), WriteError> {
+    let (record, written) = library(verdicts)?;
+    Ok((record.to_bytes(format)?, written))
+}
+
+fn library(verdicts: &Verdicts) -> Result<(Record, usize), WriteError> {
+    let (game, proved) = (verdicts.game, verdicts.proved.iter());
+    let mut entries: Vec<Entry> = (proved
+        .clone()
+        .filter_map(|at| entry(&at.position, at.winner)))
+    .collect();
+    let given = entries.len();
+    entries.extend(proved.filter_map(|at| entry(&at.after_play()?, at.winner)));
+    let lines = lines::through(game, &verdicts.start, &entries).map_err(|cause| {
+        WriteError(format!(
+            "{cause}: start from a later position, or write db or tsv"
+        ))
+    })?;
+    let mut record = Record::from_moves(game, &[]);
+    record.tree = lines.tree;
+    record.tree.notes_mut(NodeId::ROOT).comment = format!(
+        "Proved under the {} rule. W marks a move that wins for its player, and L one that loses.",
+        game.rule
+    );
+    let reached = lines.is_reached[..given].iter().filter(|&&is| is);
+    Ok((record, reached.count()))
+}
+
+fn entry(position: &Position, winner: Color) -> Option<Entry> {
+    Some(Entry {
+        stones: Stones::of(position)?,
+        mark: match winner == position.turn() {
+            true => Mark::Lost,
+            false => Mark::Won,
+        },
+        comment: String::new(),
+        texts: Vec::new(),
+    })
+}
