@@ -14,6 +14,9 @@ const ANTS_TO_SEARCH_AGAIN: u32 = 12;
 const GROWTH_TO_SEARCH_AGAIN: u32 = 8;
 /// Of a node's edges. So many free ones are worth asking the evaluator again.
 const GIVEN_UP_TO_WIDEN: usize = EDGES / 2;
+/// In a search by threats, fours that lead nowhere can hold most edges for good, while the key waits.
+/// So after this many ants each free edge is filled.
+const ANTS_TO_WIDEN_AT_ONCE: u32 = 300;
 const THREATS_PER_ANT: f32 = 30.0;
 /// Neither a replay nor a threat search can be interrupted, so they are kept to a fraction of a second.
 const LARGEST_REPLAY: f32 = 500_000.0;
@@ -167,7 +170,9 @@ impl<const W: usize> SearchThread<W> {
             return Next::Search((node.ants as f32 * THREATS_PER_ANT).min(MAX_THREATS));
         }
         let given_up = node.edges().iter().filter(|edge| !edge.is_open()).count();
-        if given_up >= GIVEN_UP_TO_WIDEN && !node.waiting.is_empty() {
+        let is_stuck = self.prover.scope.is_forcing() && node.ants >= ANTS_TO_WIDEN_AT_ONCE;
+        let enough = if is_stuck { 1 } else { GIVEN_UP_TO_WIDEN };
+        if given_up >= enough && !node.waiting.is_empty() {
             return Next::Widen(node.waiting);
         }
         let patience = match store.size(node.hints.inherited.then) {

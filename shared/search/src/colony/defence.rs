@@ -34,7 +34,10 @@ impl<const W: usize> SearchThread<W> {
             let status = match tree.table.with(key, next) {
                 None => {
                     let node = self.meet_defence(&tree.store, fives, hints);
-                    tree.table.insert(key, &node);
+                    // Most moves that a search by threats tries are no threats. The parent notes that.
+                    if node.proved || node.forced || node.cost != GIVEN_UP {
+                        tree.table.insert(key, &node);
+                    }
                     if node.forced {
                         continue;
                     }

@@ -93,6 +93,17 @@ impl<'a, const W: usize> Search<'a, W> {
         let [own, other] =
             [mover, mover.opponent()].map(|winner| Task::new(self.position.clone(), winner));
         let (mut shares, goals) = Shares::of_sides(&own, &other, options);
+        self.run_goals(&goals, &mut shares, options)
+    }
+
+    /// The same for the goals of [`Shares::of_sides`].
+    pub fn run_goals(
+        &mut self,
+        goals: &[Goal; 3],
+        shares: &mut Shares,
+        options: &Options,
+    ) -> Result<(Color, Plan), Unsolved> {
+        let (mover, own) = (self.position.turn(), goals[0].task);
         // The next thorough search of the mover's fours, until they are refuted.
         let is_wanted = options.by == By::Fours || options.uses(Part::ThreatSpace);
         let mut visits = is_wanted.then_some(FIRST_VISITS);
@@ -101,14 +112,14 @@ impl<'a, const W: usize> Search<'a, W> {
                 (visits - FIRST_VISITS).div_ceil(THOROUGH_VISITS_PER_ANT)
             });
             if shares.has_turn() {
-                match self.send_by_shares(&goals, &mut shares, u64::MAX) {
+                match self.send_by_shares(goals, shares, u64::MAX) {
                     Ok((goal, plan)) => return Ok((goals[goal].task.winner, plan)),
                     Err(Unsolved::Limit | Unsolved::NoMoves) => {}
                     Err(reason) => return Err(reason),
                 }
             } else {
                 let due = visits.ok_or(Unsolved::NoMoves)?;
-                visits = match self.exhaust(&own, Scope::new(By::Fours), due) {
+                visits = match self.exhaust(own, Scope::new(By::Fours), due) {
                     Exhaustion::Proved(plan) => return Ok((mover, plan)),
                     Exhaustion::Refuted => None,
                     Exhaustion::Unfinished => Some(due.saturating_mul(2)),

@@ -20,6 +20,8 @@ const MIN_SHARE: f32 = 100.0;
 /// long run a small share.
 const FORCING_HEAD_START: u64 = 200;
 const EARLY_FORCING_RATIO: u64 = 2;
+/// It also gets a part of the opponent's ants: a mover who looks lost may yet be faster.
+const EARLY_DEFENDING_DIVISOR: u64 = 4;
 pub const EARLY_FORCING_ANTS: u64 = 24_000;
 const LATE_FORCING_DIVISOR: u64 = 32;
 const MIN_STONES_TO_FORCE: usize = 4;
@@ -93,14 +95,25 @@ impl Shares {
         self.costs[OWN]
     }
 
+    /// What remains of the mover's win, and of his opponent's.
+    pub fn sides_costs(&self) -> [f32; 2] {
+        [self.costs[OWN], self.costs[OTHER]]
+    }
+
+    /// Starts from the costs that an earlier search has left.
+    pub fn resume(&mut self, costs: [f32; 2]) {
+        [self.costs[OWN], self.costs[OTHER]] = costs;
+    }
+
     /// With its least ants. The side that looks cheaper to prove gets most turns.
     fn most_due(&self) -> Option<(usize, u64)> {
         let [own, other, forcing] = self.spent;
         let lead = (self.costs[OTHER] - self.costs[OWN])
             .exp()
             .clamp(1.0 / MIN_SHARE, MIN_SHARE);
-        let forcing_due = (FORCING_HEAD_START + own * EARLY_FORCING_RATIO)
-            .min(EARLY_FORCING_ANTS + own / LATE_FORCING_DIVISOR);
+        let early = own * EARLY_FORCING_RATIO + other / EARLY_DEFENDING_DIVISOR;
+        let forcing_due =
+            (FORCING_HEAD_START + early).min(EARLY_FORCING_ANTS + own / LATE_FORCING_DIVISOR);
         let [has_own, has_other, has_forcing] = self.costs.map(|cost| cost != GIVEN_UP);
         if has_forcing && (!has_own || forcing < forcing_due) {
             Some((FORCING, MIN_TURN / 2))

@@ -35,7 +35,7 @@ fn the_search_makes_the_same_moves_as_before() {
         (498754, 3000),
         (129672, 599),
         (2192994, 10000),
-        (2115539, 10000),
+        (2050176, 10000),
     ];
     assert_eq!(found, pinned);
 }
