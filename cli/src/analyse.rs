@@ -8,17 +8,23 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use five_game::{Game, Point, Position};
-use five_player::{Analysis, Engine, Level, Limits, Line, Options, Request};
+use five_coordinator::Database;
+use five_game::{Point, Position};
+use five_map::MoveMap;
+use five_player::{
+    Analysis, Engine, Level, Limits, Line, Options, Oracle, Request, Source, Verdict,
+};
 use five_proof::AnyCertificate;
 use serde_json::{Value, json};
 
 use crate::args::{self, GameArgs, PositionArgs};
 use crate::proofs::{ProofArgs, SERVER_TIME};
-use crate::{console, tune};
+use crate::{console, data, map, tune};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(5);
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+/// For more moves than this, up to half of the time goes to their map first.
+const MAX_UNMAPPED: usize = 10;
 const SHOWN_MOVES: usize = 12;
 
 /// List a position's best moves, with what is proved kept apart from estimates
@@ -59,12 +65,40 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let position = args.position.unfinished(&args.game)?;
-    let mut engine = args.engine(position.game())?;
+    let (position, order) = args.position.unfinished_with_order(&args.game)?;
+    let database = args.proofs.data.open()?;
+    let mut engine = args.engine(&position, database.as_ref())?;
+    engine.set_history(&order);
     let mut limits = Limits::default();
     limits.time = (args.seconds).or(args.nodes.is_none().then_some(DEFAULT_TIME));
     limits.nodes = args.nodes;
-    engine.prepare(position.game(), Duration::MAX);
+    let mut mapped = Duration::ZERO;
+    if let Some(time) = limits
+        .time
+        .filter(|_| args.best.get() > MAX_UNMAPPED && args.level == Level::Full)
+        && let Ok(map) = MoveMap::new(&position)
+    {
+        let started = Instant::now();
+        let options = five_search::Options {
+            threads: args.threads,
+            memory_mb: args.memory as usize,
+            seed: args.seed,
+            ..Default::default()
+        };
+        let uses_shipped = !args.proofs.no_shipped_proofs;
+        let map = map::search(
+            map,
+            &order,
+            &options,
+            time / 2,
+            database.as_ref(),
+            uses_shipped,
+        )?;
+        engine.add_oracle(Box::new(Mapped(map)));
+        mapped = started.elapsed().min(time / 2);
+        limits.time = Some(time - mapped);
+    }
+    engine.prepare(&position, Duration::MAX);
     let mut shown = Duration::ZERO;
     let mut show = |analysis: &Analysis| {
         if analysis.time >= shown + PROGRESS_INTERVAL {
@@ -74,21 +108,45 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     };
     let mut request = Request::best(args.best.get(), limits).distinct();
-    let (start, time) = (Instant::now(), args.seconds.map(|time| time / 4 * 3));
+    let (start, time) = (
+        Instant::now(),
+        args.seconds.map(|time| (time - mapped) / 4 * 3),
+    );
     engine.consult(&position, &request, time.unwrap_or(SERVER_TIME));
     if let Some(time) = args.seconds {
-        request.limits.time = Some(time.saturating_sub(start.elapsed()));
+        request.limits.time = Some(time.saturating_sub(mapped + start.elapsed()));
     }
-    let analysis = engine.analyse(&position, &request, &AtomicBool::new(false), &mut show)?;
-    match args.json {
-        true => console::print(to_json(&analysis, &position))?,
-        false => console::print(describe(&analysis, &position))?,
+    let mut analysis = engine.analyse(&position, &request, &AtomicBool::new(false), &mut show)?;
+    analysis.time += mapped;
+    let printed = match args.json {
+        true => console::print(to_json(&analysis, &position)),
+        false => console::print(describe(&analysis, &position)),
+    };
+    data::finish(database)
+        .and(printed)
+        .map(|()| ExitCode::SUCCESS)
+}
+
+struct Mapped(MoveMap);
+
+impl Oracle for Mapped {
+    fn verdicts(
+        &mut self,
+        position: &Position,
+        _: Option<&[Point]>,
+        _: Duration,
+    ) -> Vec<(Point, Verdict)> {
+        assert_eq!(position, self.0.position());
+        map::verdicts(&self.0)
     }
-    Ok(ExitCode::SUCCESS)
+
+    fn source(&self) -> Source {
+        Source::Search
+    }
 }
 
 impl Args {
-    fn engine(&self, game: Game) -> Result<Engine> {
+    fn engine(&self, position: &Position, database: Option<&Database>) -> Result<Engine> {
         let options = Options {
             level: self.level,
             table: self.table.as_deref().map(tune::read_table).transpose()?,
@@ -97,7 +155,7 @@ impl Args {
             seed: self.seed,
         };
         let mut engine = Engine::new(options.clone());
-        for certificate in self.proofs.named(game, self.threads)? {
+        for certificate in self.proofs.named(Some(position.game()), self.threads)? {
             match certificate {
                 AnyCertificate::Far(far) => engine.add_far_certificate(*far),
                 other => engine.add_certificate(Arc::new(other.plain()?)),
@@ -107,8 +165,12 @@ impl Args {
         if wants_shipped && !engine.use_shipped_proofs() {
             console::note("--memory leaves no room for the built-in proofs");
         }
+        if let Some(database) = database {
+            engine.add_oracle(Box::new(database.clone()));
+            engine.set_keeper(database.keeper());
+        }
         if let Some(coordinator) = self.proofs.coordinator(&options)? {
-            engine.set_oracle(Box::new(coordinator));
+            engine.add_oracle(Box::new(coordinator));
         }
         Ok(engine)
     }

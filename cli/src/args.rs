@@ -60,8 +60,15 @@ pub struct PositionArgs {
 impl PositionArgs {
     /// The position, and the forbidden move that ended it.
     pub fn read(&self, game: &GameArgs) -> Result<(Position, Option<(Point, Foul)>)> {
+        let (position, played) = self.with_moves(game)?;
+        let foul = foul_in(&position, &played);
+        Ok((position, foul))
+    }
+
+    /// The position, and the stones that were played on the way to it.
+    fn with_moves(&self, game: &GameArgs) -> Result<(Position, Vec<Point>)> {
         if self.moves.is_empty() {
-            return Ok((self.diagram(game.game())?, None));
+            return Ok((self.diagram(game.game())?, Vec::new()));
         }
         let (record, rule) = self.file.record(&self.moves, game)?;
         let line = record.main_line();
@@ -69,10 +76,8 @@ impl PositionArgs {
         let position = record
             .position(rule, count)
             .map_err(|cause| record_file::line_error(cause, &self.moves, record.board))?;
-        let last = line[..count].last().and_then(|last| last.point);
-        let last = last.filter(|_| position.outcome().is_some());
-        let foul = last.and_then(|last| Some((last, position.foul(last)?)));
-        Ok((position, foul))
+        let played = line[..count].iter().filter_map(|play| play.point);
+        Ok((position, played.collect()))
     }
 
     /// The file that the position comes from.
@@ -99,11 +104,17 @@ impl PositionArgs {
 
     /// A position to search. If the game is over, the error gives its result.
     pub fn unfinished(&self, game: &GameArgs) -> Result<Position> {
-        let (position, foul) = self.read(game)?;
+        Ok(self.unfinished_with_order(game)?.0)
+    }
+
+    /// The same with its stones, as far as possible in the order of play.
+    pub fn unfinished_with_order(&self, game: &GameArgs) -> Result<(Position, Vec<Point>)> {
+        let (position, played) = self.with_moves(game)?;
         let Some(outcome) = position.outcome() else {
-            return Ok(position);
+            let order = position.stones_in_order(&played);
+            return Ok((position, order));
         };
-        let reason = foul.map_or(String::new(), |(point, foul)| {
+        let reason = foul_in(&position, &played).map_or(String::new(), |(point, foul)| {
             format!(": black's {point} is forbidden ({foul})")
         });
         let hint = match record_file::named_file(&self.moves, position.game().board) {
@@ -113,6 +124,11 @@ impl PositionArgs {
         let rule = position.game().rule;
         bail!("the game is already over under the {rule} rule; {outcome}{reason}{hint}")
     }
+}
+
+fn foul_in(position: &Position, played: &[Point]) -> Option<(Point, Foul)> {
+    let &last = played.last().filter(|_| position.outcome().is_some())?;
+    Some((last, position.foul(last)?))
 }
 
 #[derive(clap::Args)]

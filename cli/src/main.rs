@@ -5,8 +5,11 @@ mod args;
 mod bench;
 mod certificate_file;
 mod convert;
+mod data;
+mod export;
 mod forbidden;
 mod game;
+mod map;
 mod matches;
 mod play;
 mod progress;
@@ -30,6 +33,7 @@ use five_console as console;
 #[command(name = "five", version)]
 enum Command {
     Solve(solve::Args),
+    Map(map::Args),
     Prove(prove::Args),
     Verify(verify::Args),
     Forbidden(forbidden::Args),
@@ -41,6 +45,7 @@ enum Command {
     Match(matches::Args),
     Tune(tune::Args),
     Convert(convert::Args),
+    Export(export::Args),
     Shrink(shrink::Args),
     Bench(bench::Args),
 }
@@ -55,6 +60,8 @@ mod status {
 fn main() -> ExitCode {
     let result = match console::arguments() {
         Command::Solve(args) => solve::run(args),
+        Command::Map(args) => map::run(args),
+        Command::Export(args) => export::run(args),
         Command::Prove(args) => prove::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Forbidden(args) => forbidden::run(args),

@@ -1,17 +1,15 @@
 //! `five play`: the coordinator's pages, on this machine alone.
 
 use std::net::Ipv4Addr;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use five_coordinator::{Coordinator, Settings, Token, Tokens};
-use five_game::Position;
-use five_proof::Certificate;
 use tokio::net::TcpListener;
 
+use crate::data::DataArgs;
 use crate::{args, console};
 
 const ENGINE_TIME: Duration = Duration::from_secs(30);
@@ -19,17 +17,17 @@ const MIN_FREE_MB: u64 = 32;
 
 /// Play and study in the browser, until Ctrl-C
 #[derive(clap::Args)]
+#[command(mut_arg("data", |data| data.help("A data folder to explore and to add to [default: one in the user's data folder]")))]
 pub struct Args {
     /// The port on this machine. The browser keeps games apart by it; 0 takes a free one
     #[arg(long, value_name = "N", default_value_t = 5056)]
     port: u16,
-    /// A data folder to explore, such as one of `five prove` [default: one in the user's data folder]
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: DataArgs,
     /// Only print the address
     #[arg(long)]
     no_browser: bool,
-    /// Do not add the built-in proofs of the empty 15x15 board to the data folder
+    /// Do not answer from the built-in proofs
     #[arg(long)]
     no_shipped_proofs: bool,
 }
@@ -37,10 +35,8 @@ pub struct Args {
 #[tokio::main]
 pub async fn run(args: Args) -> Result<ExitCode> {
     let default = || Some(dirs::data_local_dir()?.join("five").join("play"));
-    let data = args
-        .data
-        .or_else(default)
-        .context("there is no home folder, so give --data")?;
+    let data = args.data.folder().map(Path::to_owned).or_else(default);
+    let data = data.context("there is no home folder, so give --data")?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, args.port)).await;
     let listener =
         listener.with_context(|| format!("cannot listen on port {}; try --port", args.port))?;
@@ -49,6 +45,10 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     settings.engine_time = ENGINE_TIME;
     settings.min_free_mb = MIN_FREE_MB;
     settings.is_private = true;
+    settings.uses_shipped_proofs = !args.no_shipped_proofs;
+    // No worker comes here.
+    settings.request_time = Duration::ZERO;
+    settings.spot_threads = args::all_cores();
     let coordinator = Coordinator::open(&data, settings)?;
     let mut tokens = Tokens::default();
     tokens.operator = Some(Token::kept_in(&data)?);
@@ -58,32 +58,6 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     if !args.no_browser && open::that_detached(&url).is_err() {
         console::note("no browser was found, so open it yourself");
     }
-    if !args.no_shipped_proofs {
-        let coordinator = Arc::clone(&coordinator);
-        std::thread::spawn(move || {
-            if let Err(error) = import_shipped_proofs(&coordinator) {
-                console::note(format_args!(
-                    "the built-in proofs were not added: {error:#}"
-                ));
-            }
-        });
-    }
     five_coordinator::serve(coordinator, listener, tokens, stop).await?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn import_shipped_proofs(coordinator: &Coordinator) -> Result<()> {
-    for (game, bytes) in five_player::shipped_proofs() {
-        let start = Position::empty(game);
-        if coordinator.standing(&start)?.winner.is_none() {
-            console::note(format_args!(
-                "checking the built-in {} proof, this once",
-                game.rule
-            ));
-            coordinator.import(Certificate::read(bytes)?)?;
-            coordinator.add_target(&start, Some(String::new()))?;
-            console::note(format_args!("the {} proof is ready", game.rule));
-        }
-    }
-    Ok(())
 }

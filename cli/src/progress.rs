@@ -1,7 +1,7 @@
 //! Progress bars on standard error.
 
 use std::io::{self, IsTerminal};
-use std::sync::Mutex;
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use five_search::Forecast;
@@ -39,6 +39,11 @@ impl Progress {
             *last_line = Instant::now();
             console::note(format!("{games}/{} games {remark}", self.total).trim_end());
         }
+    }
+
+    /// On standard output.
+    pub fn print(&self, line: &str) -> anyhow::Result<()> {
+        self.bar.suspend(|| console::print(line))
     }
 
     pub fn note(&self, line: &str) {
@@ -100,4 +105,21 @@ impl Drop for SearchProgress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
+}
+
+/// Shows that long work which tells nothing of itself is alive.
+pub fn while_waiting<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+    let ((working, ended), started) = (mpsc::channel::<()>(), Instant::now());
+    std::thread::scope(|scope| {
+        let _working = working;
+        scope.spawn(move || {
+            while ended.recv_timeout(LINE_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
+                console::note(format_args!(
+                    "{} s: still {doing}",
+                    started.elapsed().as_secs()
+                ));
+            }
+        });
+        work()
+    })
 }

@@ -1,6 +1,6 @@
 //! The options that name proofs to go by.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -8,27 +8,33 @@ use five_game::Game;
 use five_player::{Coordinator, Options};
 use five_proof::{AnyCertificate, CheckOptions};
 
+use crate::data::DataArgs;
 use crate::{certificate_file, console, verify};
 
 /// To fetch and check a coordinator's proof of one position. That of the empty board takes 10 s.
 pub const SERVER_TIME: Duration = Duration::from_secs(60);
+
+/// A search with less time does not wait for a shipped proof to be unpacked.
+pub const MIN_TIME_FOR_SHIPPED: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct ProofArgs {
     /// A certificate to go by, which is checked first. May be repeated
     #[arg(long, value_name = "FILE")]
     proof: Vec<PathBuf>,
-    /// Do without the built-in proofs of the empty 15x15 board
+    /// Do without the built-in proofs
     #[arg(long)]
     pub no_shipped_proofs: bool,
     /// A coordinator to ask for proofs, which are checked here
     #[arg(long, value_name = "URL")]
     server: Option<String>,
+    #[command(flatten)]
+    pub data: DataArgs,
 }
 
 impl ProofArgs {
-    /// The certificates of `--proof` that are of this game, checked.
-    pub fn named(&self, game: Game, threads: usize) -> Result<Vec<AnyCertificate>> {
+    /// The certificates of `--proof` that are of this game, or of any, checked.
+    pub fn named(&self, game: Option<Game>, threads: usize) -> Result<Vec<AnyCertificate>> {
         let mut certificates = Vec::new();
         for path in &self.proof {
             let (certificate, name) = (certificate_file::read(path)?, path.display());
@@ -39,13 +45,17 @@ impl ProofArgs {
             verify::with_progress(options, |options| certificate.check(options))
                 .with_context(|| format!("cannot use {name}"))?;
             match certificate.position().game() {
-                proved if proved == game => certificates.push(certificate),
+                proved if game.is_none_or(|game| proved == game) => certificates.push(certificate),
                 Game { rule, board } => console::note(format_args!(
                     "{name} is not used: it is for {rule}, board {board}"
                 )),
             }
         }
         Ok(certificates)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.proof.iter().map(PathBuf::as_path)
     }
 
     pub fn coordinator(&self, options: &Options) -> Result<Option<Coordinator>> {

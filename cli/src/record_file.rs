@@ -29,6 +29,14 @@ impl FileArgs {
         options
     }
 
+    /// The path `-` is standard input.
+    pub fn games(&self, path: &Path, game: &GameArgs) -> Result<Games> {
+        Ok(match path.to_str() {
+            Some("-") => Games::read(io::stdin().lock(), "standard input", &self.options(game)),
+            _ => Games::open(path, &self.options(game)),
+        }?)
+    }
+
     /// The game asked for, or else the first.
     pub fn pick(&self, mut games: Games, path: &Path, game: &GameArgs) -> Result<Record> {
         let record = games.pick(self.number.map_or(1, NonZero::get))?;
@@ -57,11 +65,7 @@ impl FileArgs {
             let rule = record.rule.unwrap_or(rule);
             return Ok((record, rule));
         };
-        let games = match path.to_str() {
-            Some("-") => Games::read(io::stdin().lock(), "standard input", &self.options(game)),
-            _ => Games::open(path, &self.options(game)),
-        };
-        let record = self.pick(games?, path, game)?;
+        let record = self.pick(self.games(path, game)?, path, game)?;
         if record.rule.is_none() {
             console::note(format_args!(
                 "{path:?} names no known rule, so it is taken as {rule}: choose with --rule"

@@ -4,19 +4,25 @@ use std::process::ExitCode;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use five_proof::{Certificate, CheckOptions};
-use five_search::{Forecast, Limits, Options, Progress, Solver, Unsolved};
+use anyhow::{Context, Result, ensure};
+use five_game::{Point, Position};
+use five_player::ShippedProofs;
+use five_proof::{AnyCertificate, Certificate, CheckOptions};
+use five_search::{By, Forecast, Limits, Options, Progress, Solver, Unsolved, Unsupported};
 
 use crate::args::{self, GameArgs, KindArgs, PositionArgs, SearchArgs};
+use crate::data::{self, DataArgs};
 use crate::progress::SearchProgress;
+use crate::proofs::MIN_TIME_FOR_SHIPPED;
 use crate::report::{Length, ReportArgs, Reporter};
 use crate::{console, verify};
 
 /// A quick search for the shortest win shows no steps.
 const SILENCE: Duration = Duration::from_millis(500);
+/// About a quarter of what it takes to unpack a shipped proof.
+const ANTS_BEFORE_SHIPPED: u64 = 5000;
 const TIME_TO_SHORTEN: Duration = Duration::from_secs(10);
-const LEAST_MEMORY_MB: u64 = 32;
+const MIN_MEMORY_MB: u64 = 32;
 const MAX_MEMORY_MB: u64 = 1 << 20;
 /// The program itself, its stacks and its buffers.
 const PROGRAM_MB: usize = 16;
@@ -35,7 +41,7 @@ pub struct Args {
     threads: usize,
     /// The most memory to use
     #[arg(long, value_name = "MB", default_value_t = 2048)]
-    #[arg(value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_MB..=MAX_MEMORY_MB))]
+    #[arg(value_parser = clap::value_parser!(u64).range(MIN_MEMORY_MB..=MAX_MEMORY_MB))]
     memory: u64,
     #[command(flatten)]
     search: SearchArgs,
@@ -46,56 +52,58 @@ pub struct Args {
     #[arg(long)]
     shortest: bool,
     #[command(flatten)]
+    data: DataArgs,
+    /// Do without the built-in proofs
+    #[arg(long)]
+    no_shipped_proofs: bool,
+    #[command(flatten)]
     report: ReportArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let position = args.position.unfinished(&args.game)?;
-    let reporter = Reporter::new(&args.report, &[args.position.path(&args.game)])?;
-    let start = Instant::now();
-    let memory_mb = args.memory as usize - PROGRAM_MB;
+    let (position, order) = args.position.unfinished_with_order(&args.game)?;
+    let database = args.data.open()?;
+    let reporter = Reporter::new(
+        &args.report,
+        &[args.position.path(&args.game), args.data.folder()],
+    )?;
+    let (start, memory_mb) = (Instant::now(), args.memory as usize - PROGRAM_MB);
     let mut solver = Solver::new(Options {
         threads: args.threads,
         memory_mb,
         seed: args.search.seed,
-        without: args.search.without,
+        without: args.search.without.clone(),
         by: args.kind.by,
         ..Options::default()
     });
-    let mut bar = SearchProgress::new();
-    let result = solver.solve(
-        &position,
-        Limits::new(args.seconds, None),
-        &AtomicBool::new(false),
-        &mut |progress| show(&mut bar, progress, start.elapsed() * args.threads as u32),
-    );
-    drop(bar);
+    // A stored win may be of any kind.
+    let stored = database.as_ref().filter(|_| args.kind.by == By::Any);
+    let stored = stored.map(|database| database.certificate(&position, &order));
+    let mut found = match stored.transpose()?.flatten() {
+        Some(certificate) => Ok((certificate, Source::Folder)),
+        None => args.search(&mut solver, &position, &order, start),
+    };
     let mut length = None;
-    let result = result.map(|certificate| {
-        if !args.shortest {
-            return certificate;
-        }
-        let time = args.seconds.map_or(TIME_TO_SHORTEN, |limit| {
+    if args.shortest
+        && let Ok((AnyCertificate::Plain(certificate), source)) = &mut found
+    {
+        let time = (args.seconds).map_or(TIME_TO_SHORTEN, |limit| {
             limit.saturating_sub(start.elapsed())
         });
-        let (certificate, found) = shorten(&mut solver, certificate, time);
-        length = found;
-        certificate
-    });
+        (*certificate, length) = shorten(&mut solver, certificate.clone(), time);
+        *source = Source::Search;
+    }
     let nodes = solver.nodes();
     drop(solver);
-
-    let proof = match result {
-        Ok(certificate) => {
-            let options = CheckOptions {
-                threads: args.threads,
-                memory_mb: memory_mb / 4,
-                ..CheckOptions::default()
-            };
-            verify::check_with_progress(&certificate, options).context(
-                "the search's certificate did not pass the checker, so there is no verdict",
-            )?;
-            Some(certificate.into())
+    let proof = match found {
+        Ok((certificate, source)) => {
+            args.accept(&certificate, source, &position)?;
+            if let (Some(database), AnyCertificate::Plain(new), Source::Search) =
+                (&database, &certificate, source)
+            {
+                database.keep(new, false);
+            }
+            Some(certificate)
         }
         Err(Unsolved::Unsupported(cause)) => return Err(cause.into()),
         Err(cause) => {
@@ -103,9 +111,92 @@ pub fn run(args: Args) -> Result<ExitCode> {
             None
         }
     };
-    reporter
-        .with_kind(args.kind.by, length)
-        .finish(proof.as_ref(), nodes, start.elapsed())
+    let reporter = reporter.with_kind(args.kind.by, length);
+    let status = reporter.finish(proof.as_ref(), nodes, start.elapsed());
+    data::finish(database).and(status)
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Search,
+    Folder,
+    Shipped,
+}
+
+impl Args {
+    /// Turns to the shipped proofs once a short search has failed, if the time allows for their unpacking.
+    fn search(
+        &self,
+        solver: &mut Solver,
+        position: &Position,
+        order: &[Point],
+        start: Instant,
+    ) -> Result<(AnyCertificate, Source), Unsolved> {
+        let (mut bar, stop) = (SearchProgress::new(), AtomicBool::new(false));
+        let mut search = |ants| {
+            let time = self
+                .seconds
+                .map(|limit| limit.saturating_sub(start.elapsed()));
+            let mut show = |progress: &Progress| {
+                show(&mut bar, progress, start.elapsed() * self.threads as u32)
+            };
+            let certificate = solver.solve(position, Limits::new(time, ants), &stop, &mut show)?;
+            Ok((certificate.into(), Source::Search))
+        };
+        let mut shipped = ShippedProofs::new(self.memory as usize / 2);
+        let is_plain = self.kind.by == By::Any && self.search.without.is_empty();
+        let has_time = self
+            .seconds
+            .is_none_or(|limit| limit >= MIN_TIME_FOR_SHIPPED);
+        if is_plain && has_time && !self.no_shipped_proofs && shipped.may_reach(position) {
+            match search(Some(ANTS_BEFORE_SHIPPED)) {
+                Err(
+                    Unsolved::Limit
+                    | Unsolved::NoMoves
+                    | Unsolved::Unsupported(Unsupported::Spread(_)),
+                ) => {}
+                ended => return ended,
+            }
+            if let Some(certificate) = shipped.certificate(position, order) {
+                return Ok((certificate, Source::Shipped));
+            }
+        }
+        drop(shipped);
+        search(None)
+    }
+
+    /// The shipped proofs were checked before they were built in.
+    fn accept(
+        &self,
+        certificate: &AnyCertificate,
+        source: Source,
+        position: &Position,
+    ) -> Result<()> {
+        ensure!(
+            certificate.position() == position,
+            "the certificate is of another position"
+        );
+        let whose = match source {
+            Source::Search => "search's",
+            Source::Folder => {
+                console::note("the data folder has a proof");
+                "data folder's"
+            }
+            Source::Shipped => {
+                console::note("a built-in proof covers it; --no-shipped-proofs searches instead");
+                return Ok(());
+            }
+        };
+        let options = CheckOptions {
+            threads: self.threads,
+            memory_mb: (self.memory as usize - PROGRAM_MB) / 4,
+            ..CheckOptions::default()
+        };
+        let checked = verify::with_progress(options, |options| certificate.check(options));
+        (checked.map(drop)).with_context(|| {
+            format!("the {whose} certificate did not pass the checker, so there is no verdict")
+        })
+    }
 }
 
 fn shorten(

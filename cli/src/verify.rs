@@ -42,11 +42,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Ok(checked) => {
             let (nodes, seconds) = (certificate.node_count(), start.elapsed().as_secs_f64());
             let Checked {
-                visits, longest, ..
+                visits,
+                longest,
+                omits_mirrors,
+                ..
             } = checked;
+            let mirrors = if omits_mirrors {
+                "; mirrored replies are left out"
+            } else {
+                ""
+            };
             (
                 format!(
-                    "verified: {}\n{nodes} nodes, {visits} visits, {seconds:.2} s; the longest walk has {longest} moves of the winner",
+                    "verified: {}\n{nodes} nodes, {visits} visits, {seconds:.2} s; the longest walk has {longest} moves of the winner{mirrors}",
                     claim(&certificate)
                 ),
                 0,

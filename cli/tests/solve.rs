@@ -110,7 +110,15 @@ fn bad_input_is_named_and_exits_2() {
         ),
         (&["h8", "--by", "threes"], &["fours", "threats"]),
         (&["h8", "--board", "27"], &["unknown board", "27"]),
-        (&["(0,0)(900,0)", "--board", "unbounded"], &["within"]),
+        (
+            &[
+                "(0,0)(900,0)",
+                "--board",
+                "unbounded",
+                "--no-shipped-proofs",
+            ],
+            &["within"],
+        ),
         (&["h8", "--without", "luck"], &["unknown part", "luck"]),
         (&["h8", "--threads", "0"], &["--threads"]),
         (&["h8", "--memory", "1"], &["--memory"]),

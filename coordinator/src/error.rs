@@ -14,6 +14,8 @@ pub enum Error {
     /// The request was understood, and the fault is the caller's.
     #[error("{0}")]
     Refused(String),
+    #[error("it is in use by another process")]
+    InUse,
     #[error("the worker's token is unknown; register again")]
     Stranger,
     #[error("this worker is barred for bad proofs or worthless hints, or by the operator")]

@@ -3,8 +3,10 @@
 //!
 //! `docs/architecture.md` shows its parts, and `tests/coordinator/layout.rs` keeps them apart.
 
+mod agenda;
 mod approved;
 mod checking;
+mod database;
 mod error;
 mod estimates;
 mod graph;
@@ -23,14 +25,16 @@ mod volunteers;
 
 #[doc(hidden)]
 pub use checking::rule_on;
+pub use database::{Database, Merged, Origin};
+#[doc(hidden)]
+pub use database::{Remote, local_server, refusal, send};
 pub use error::Error;
 pub use http::serve;
+pub use queries::EXPORT_DEPTH;
 pub use scheduler::Standing;
 pub use service::{
     Audit, Coordinator, Method, audit, back_up_stopped, mend, restore, restore_proofs, save_backup,
 };
 pub use settings::Settings;
 pub use storage::check_outside_data;
-#[doc(hidden)]
-pub use storage::layout::ADDRESS_FILE;
 pub use volunteers::{Token, Tokens};

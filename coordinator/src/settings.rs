@@ -43,6 +43,21 @@ pub struct Settings {
     pub engine_threads: usize,
     /// The most time for one of them.
     pub engine_time: Duration,
+    /// Whether the proofs that are built into the program answer too.
+    pub uses_shipped_proofs: bool,
+    /// About what a search on the spot takes, where a query finds nothing stored. Zero turns it off.
+    pub spot_time: Duration,
+    /// Such searches at once, on a thread each.
+    pub spot_threads: usize,
+    /// From one address other than loopback.
+    pub spot_searches_per_hour: NonZeroU32,
+    /// The workers' time for one request. Zero closes requests.
+    pub request_time: Duration,
+    pub max_open_requests: usize,
+    /// From one address other than loopback.
+    pub requests_per_hour: NonZeroU32,
+    /// For all that is stored at strangers' wish.
+    pub public_mb: u64,
 }
 
 impl Default for Settings {
@@ -65,6 +80,14 @@ impl Default for Settings {
             is_private: false,
             engine_threads: 1,
             engine_time: Duration::from_secs(5),
+            uses_shipped_proofs: true,
+            spot_time: Duration::from_millis(200),
+            spot_threads: 1,
+            spot_searches_per_hour: const { NonZeroU32::new(1800).unwrap() },
+            request_time: Duration::from_secs(60),
+            max_open_requests: 10_000,
+            requests_per_hour: const { NonZeroU32::new(600).unwrap() },
+            public_mb: 1024,
         }
     }
 }
@@ -84,6 +107,16 @@ impl Settings {
         self.store_mb.saturating_mul(1 << 20)
     }
 
+    /// The largest takes about half of this while it is indexed.
+    pub(crate) fn has_shipped_proofs(&self) -> bool {
+        self.uses_shipped_proofs && self.memory_mb >= 512
+    }
+
+    /// Strangers must not fill the store's budget either, or all work would be refused.
+    pub(crate) fn public_bytes(&self) -> u64 {
+        (self.public_mb.saturating_mul(1 << 20)).min(self.store_bytes() / 8)
+    }
+
     /// For each check.
     pub(crate) fn checker_mb(&self) -> usize {
         (self.memory_mb / 4 / self.check_threads.max(1)).clamp(8, 256)
@@ -91,10 +124,16 @@ impl Settings {
 }
 
 impl Settings {
+    /// From now on a query gets only what the folder holds.
+    pub fn answer_only_from_the_store(&mut self) {
+        (self.uses_shipped_proofs, self.spot_time) = (false, Duration::ZERO);
+    }
+
     /// For work on a folder that has to leave it as it is.
     pub fn without_budgets() -> Settings {
         Settings {
             drops_hints: false,
+            public_mb: u64::MAX,
             ..Settings::default()
         }
     }

@@ -56,3 +56,10 @@ fn is_pass_free(task: &Task) -> bool {
         && game.board.size().is_some()
         && task.position.stones(task.winner).len() < 2
 }
+
+/// The budget of a position's next search, after one that had `last`. All earlier ones together
+/// cost a third of it.
+pub fn next_budget(last: Duration) -> Duration {
+    const FIRST: Duration = Duration::from_millis(50);
+    (last * 4).max(FIRST)
+}

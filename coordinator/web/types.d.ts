@@ -50,6 +50,30 @@ declare namespace Api {
       is_target: boolean;
     };
   }
+  interface Map {
+    turn: string;
+    moves: Position["children"];
+  }
+  interface Request {
+    id: number | null;
+    state: "waiting" | "running" | "solved" | "spent";
+    place: number | null;
+    cpu_seconds: number;
+    budget_seconds: number;
+  }
+  interface Campaign {
+    id: number;
+    name: string;
+    state: "open" | "paused" | "finished" | "failed";
+    failure: string | null;
+    positions: number;
+    settled: number;
+    black: number;
+    white: number;
+    is_counted: boolean;
+    round_seconds: number;
+    cpu_seconds: number;
+  }
   interface MainLine {
     rule: string | null;
     board: string;
@@ -88,6 +112,7 @@ declare namespace Api {
     workers: { name: string; standing: string; jobs: number; proofs: number }[];
     credits: { name: string; proofs: number; visits: number; search_seconds: number }[];
     engine_seconds: number | null;
+    request_seconds: number | null;
   }
   interface Place extends Game {
     target: number;

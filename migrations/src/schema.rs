@@ -23,9 +23,22 @@ pub const HISTORY: &[u8] = b"history";
 pub const PASSED_DAMAGE: &[u8] = b"damage";
 /// Its value, if it is there, is the [`Totals`].
 pub const TOTALS: &[u8] = b"counts";
+/// Its value is the offset of the campaign's entry in the journal.
+pub const CAMPAIGN: u8 = b'k';
+pub const CAMPAIGN_TERMS: u8 = b'o';
+/// Missing before the campaign's first job.
+pub const SWEEP: u8 = b'n';
+pub const REQUEST: u8 = b'r';
+/// With the hash of a source's name. Its value is the mark of the last entry that was taken from there.
+pub const SOURCE: u8 = b'u';
+/// Its value, if it is there, is the bytes that were stored at strangers' wish.
+pub const PUBLIC_BYTES: &[u8] = b"public";
 pub const CHECKPOINT: &[u8] = b"checkpoint";
 /// Sled's memory grows with its keys, so nodes share them. Siblings then mostly come in one read.
 pub const NODES_A_PAGE: usize = 8;
+
+/// Added to the ply of a library's move that only leads to others.
+pub const NO_HINT: u16 = 1 << 15;
 
 pub type Cell = (i32, i32);
 /// A symmetry and a shift.
@@ -37,7 +50,7 @@ pub type Alternative = (u32, u64);
 /// A certificate of format 2: its claim, the winner's first move, and its entry's offset in the journal.
 pub type FarProof = (Task, Option<Cell>, u64);
 
-#[derive(Clone, Hash, Serialize, Deserialize)]
+#[derive(Clone, Hash, PartialEq, Serialize, Deserialize)]
 pub struct Position {
     /// Freestyle, standard or Renju, from 0.
     pub rule: u8,
@@ -145,7 +158,7 @@ pub struct Account {
     pub unreported: Vec<u64>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Entry {
     Target {
         position: Position,
@@ -189,6 +202,62 @@ pub enum Entry {
         position: Position,
         terms: Terms,
     },
+    Campaign {
+        id: u32,
+        family: Family,
+        terms: CampaignTerms,
+    },
+    CampaignTerms {
+        id: u32,
+        terms: CampaignTerms,
+    },
+}
+
+/// The empty board of a game, and the moves from there.
+pub type Line = (Position, Vec<Cell>);
+
+/// The positions of a campaign.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Family {
+    /// On this empty board, those of up to so many stones within the middle square of `area` cells a side.
+    Openings {
+        start: Position,
+        stones: u8,
+        area: u8,
+    },
+    /// After these three moves, each fourth move within that square, and each fifth move after it.
+    Fifths { opening: Line, area: u8 },
+    /// Those on the way of these games.
+    Games(Vec<Line>),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct CampaignTerms {
+    pub name: String,
+    pub is_paused: bool,
+    pub is_removed: bool,
+}
+
+/// How far a campaign has gone through its positions.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Sweep {
+    /// The budget of the last round that was finished.
+    pub done_millis: u64,
+    /// The positions before this one have had their turn in the round after it.
+    pub next: u32,
+    pub cpu_millis: u64,
+}
+
+/// Somebody's wish to have a position, or each of its moves, solved.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub line: Line,
+    pub is_map: bool,
+    /// A keyed hash of his address.
+    pub asker: u64,
+    pub cpu_millis: u64,
+    /// Once it has ended, whether it was solved.
+    pub is_solved: Option<bool>,
 }
 
 /// What the operator has set for a target.
@@ -234,7 +303,7 @@ pub struct Totals {
 }
 
 /// What the operator has asked of the scheduler, at the position after `moves`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Order {
     /// The empty board of its game.
     pub start: Position,
@@ -242,7 +311,7 @@ pub struct Order {
     pub wish: Wish,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Wish {
     Pin(Cell),
     Ban(Cell),
@@ -258,7 +327,7 @@ pub enum Wish {
 /// Seconds since 1970, and two counts.
 pub type Sample = (u64, u64, u64);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Piece {
     pub task: Task,
     /// A way to the task: where it starts, and its steps, each in the frame of the node before it.

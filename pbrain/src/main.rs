@@ -12,11 +12,9 @@ mod thinking;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    match setup::Setup::load(five_console::arguments()) {
-        Ok(setup) => {
-            session::Session::new(setup).run(&input::Input::from_stdin());
-            ExitCode::SUCCESS
-        }
+    let setup = setup::Setup::load(five_console::arguments());
+    match setup.and_then(|setup| session::Session::new(setup).run(&input::Input::from_stdin())) {
+        Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::say(format_args!("ERROR {error:#}"));
             ExitCode::from(2)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use five_game::{Color, Point};
+use five_game::{Color, Point, Position};
 use five_opening::EngineJudge;
 use five_player::{Engine, Level, Limits};
 
@@ -46,10 +46,10 @@ impl Session {
         }
     }
 
-    pub fn run(&mut self, input: &Input) {
+    pub fn run(&mut self, input: &Input) -> Result<()> {
         while let Some(line) = self.waiting.take().or_else(|| input.next()) {
             if line.command == "END" {
-                return;
+                break;
             }
             self.settings.speaks_yixin |= line.command.starts_with("YX");
             match self.obey(&line, input) {
@@ -58,6 +58,7 @@ impl Session {
                 Err(error) => say(format_args!("ERROR {error:#}")),
             };
         }
+        self.setup.finish()
     }
 
     fn obey(&mut self, line: &Line, input: &Input) -> Result<Option<String>> {
@@ -253,7 +254,7 @@ impl Session {
                 false => Duration::ZERO,
             };
             engine(&mut self.engine, &self.setup, &self.settings)?
-                .prepare(game, time.min(MAX_START_TIME));
+                .prepare(&Position::empty(game), time.min(MAX_START_TIME));
             self.settings.charge(start.elapsed());
         }
         Ok("OK".into())

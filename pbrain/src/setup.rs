@@ -25,13 +25,17 @@ pub struct Args {
     /// A certificate to play from, which is checked first. May be repeated
     #[arg(long, value_name = "FILE", env = "FIVE_PROOF")]
     proof: Vec<PathBuf>,
-    /// Do without the built-in proofs of the empty 15x15 board
+    /// Do without the built-in proofs
     #[arg(long)]
     no_shipped_proofs: bool,
     /// A coordinator to ask for proofs, which are checked here
     #[cfg(feature = "coordinator")]
     #[arg(long, value_name = "URL", env = "FIVE_PLAY_SERVER")]
     server: Option<String>,
+    /// A data folder to play from and to add to, made if it is missing. It may be in use
+    #[cfg(feature = "data")]
+    #[arg(long, value_name = "DIR", env = "FIVE_DATA")]
+    data: Option<std::ffi::OsString>,
     /// Seeds the random choices [default: another each time]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -44,6 +48,8 @@ pub struct Setup {
     args: Args,
     table: Option<ScoreTable>,
     certificates: Vec<Arc<Certificate>>,
+    #[cfg(feature = "data")]
+    database: Option<five_coordinator::Database>,
 }
 
 impl Setup {
@@ -58,6 +64,10 @@ impl Setup {
         let setup = Setup {
             table: table.transpose()?,
             certificates: certificates.collect::<Result<_>>()?,
+            #[cfg(feature = "data")]
+            database: (args.data.as_deref().filter(|name| !name.is_empty()))
+                .map(|folder| five_coordinator::Database::open(Path::new(folder), warn))
+                .transpose()?,
             args,
         };
         #[cfg(feature = "coordinator")]
@@ -67,13 +77,19 @@ impl Setup {
 
     #[cfg(feature = "coordinator")]
     fn coordinator(&self, options: &Options) -> Result<Option<five_player::Coordinator>> {
-        let warn = |warning: &str| {
-            say(format_args!("MESSAGE {warning}"));
-        };
         let server = self.args.server.as_deref();
         Ok(server
             .map(|url| five_player::Coordinator::new(url, options, warn))
             .transpose()?)
+    }
+
+    /// Waits until all that was proved is stored.
+    pub fn finish(&self) -> Result<()> {
+        #[cfg(feature = "data")]
+        self.database
+            .iter()
+            .try_for_each(|database| database.finish())?;
+        Ok(())
     }
 
     /// For full strength.
@@ -105,12 +121,22 @@ impl Setup {
         if wants_shipped && level == Level::Full && !engine.use_shipped_proofs() {
             say("MESSAGE the memory limit leaves no room for the built-in proofs");
         }
+        #[cfg(feature = "data")]
+        if let Some(database) = &self.database {
+            engine.add_oracle(Box::new(database.clone()));
+            engine.set_keeper(database.keeper());
+        }
         #[cfg(feature = "coordinator")]
         if let Some(coordinator) = self.coordinator(&options)? {
-            engine.set_oracle(Box::new(coordinator));
+            engine.add_oracle(Box::new(coordinator));
         }
         Ok(engine)
     }
+}
+
+#[cfg(any(feature = "coordinator", feature = "data"))]
+fn warn(warning: &str) {
+    say(format_args!("MESSAGE {warning}"));
 }
 
 fn checked(path: &Path) -> Result<Arc<Certificate>> {

@@ -1,6 +1,6 @@
 //! `five game`.
 
-mod diagram;
+pub mod diagram;
 mod save;
 mod table;
 
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let mut judge = EngineJudge::new(options, Limits::time(args.seconds));
     judge.player().use_shipped_proofs();
-    judge.player().prepare(referee.terms().game, Duration::MAX);
+    judge.player().prepare(referee.position(), Duration::MAX);
     let table = Table {
         names: args.names(&referee, file.stored.as_ref()),
         referee,

@@ -102,6 +102,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     settings.memory_mb = args.memory as usize / COORDINATOR_PARTS;
     settings.store_mb = u64::MAX;
     settings.is_private = true;
+    // Its pages show what this run has proved, and its cores are for that.
+    settings.answer_only_from_the_store();
     settings.registrations_per_hour = NonZeroU32::MAX;
     let coordinator = Coordinator::open(&args.data, settings)?;
     let (proof, is_checked) =

@@ -11,6 +11,7 @@ use super::engines::Engines;
 use super::guard::Guard;
 use super::lookups::Lookups;
 use super::problem::Problem;
+use super::searches::Spots;
 use super::snapshot::Snapshots;
 use crate::error::Error;
 use crate::queries::View;
@@ -25,6 +26,7 @@ pub struct App {
     pub lookups: Lookups,
     pub snapshots: Snapshots,
     pub engines: Engines,
+    pub spots: Spots,
 }
 
 pub type Shared = State<Arc<App>>;
@@ -43,6 +45,8 @@ impl App {
             store_bytes: coordinator.health.store_bytes.load(Relaxed),
             store_budget_bytes: coordinator.settings.store_bytes(),
             journal_bytes: coordinator.journal.synced(),
+            public_bytes: coordinator.public_budget.used(),
+            public_budget_bytes: coordinator.public_budget.bytes,
         };
         let damage = coordinator.journal.damaged_places();
         let is_large = |status: &Status| {

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::net::{IpAddr, Ipv6Addr};
+use std::num::NonZeroU32;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::http::HeaderMap;
+use five_migrations::journal::Secret;
 use five_protocol::WorkerId;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
@@ -18,6 +20,7 @@ use crate::locks::locked;
 use crate::settings::Settings;
 
 const CONNECTIONS_AN_ADDRESS: usize = 2048;
+const FEED_DOWNLOADS_PER_ADDRESS: usize = 2;
 const MAX_REPORTS: usize = 1024;
 const REPORTS_AN_ADDRESS: usize = 64;
 const LARGE_REPORTS_AN_ADDRESS: usize = 2;
@@ -28,6 +31,10 @@ const REPORT_KILOBYTES: usize = 192 << 10;
 pub const MAX_FAREWELLS: usize = 256;
 /// For the store and all else that is not a connection.
 const SPARE_FILES: u64 = 128;
+/// What a whole search on the spot counts, in quick ones.
+pub const FULL_SEARCH: u32 = 16;
+/// An address may save up the searches of this part of an hour.
+const SAVED_SEARCHES_DIVISOR: u32 = 6;
 const FORGETTING_PERIOD: Duration = Duration::from_secs(10);
 
 /// An address, or for IPv6 the network that one subscriber has.
@@ -60,6 +67,13 @@ impl Client {
                 .map(|socket: std::net::SocketAddr| socket.ip())
         };
         entry.parse().ok().or_else(with_port).map(Client::at)
+    }
+
+    /// Stands for it in the store, which holds no addresses.
+    pub fn alias(self, secret: &Secret) -> u64 {
+        let key = secret.derive("five coordinator: askers");
+        let hash = blake3::keyed_hash(&key, self.0.to_string().as_bytes());
+        u64::from_be_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
     }
 
     /// This machine's own programs have no limits of their own.
@@ -129,6 +143,7 @@ impl<K: Hash + Eq> Drop for Pass<K> {
 
 pub struct Guard {
     pub connections: Gate<Client>,
+    pub downloads: Gate<Client>,
     pub reports: Gate<Client>,
     pub large_reports: Gate<Client>,
     pub reports_of_worker: Gate<WorkerId>,
@@ -136,6 +151,8 @@ pub struct Guard {
     pub refused: AtomicU64,
     requests: DefaultKeyedRateLimiter<Client>,
     registrations: DefaultKeyedRateLimiter<Client>,
+    searches: DefaultKeyedRateLimiter<Client>,
+    requests_to_solve: DefaultKeyedRateLimiter<Client>,
 }
 
 impl Guard {
@@ -148,8 +165,14 @@ impl Guard {
         if connections < wanted {
             tracing::info!("the limit on open files allows {connections} connections");
         }
+        let full = NonZeroU32::new(FULL_SEARCH).expect("it is above 0");
+        let searches = settings.spot_searches_per_hour.saturating_mul(full);
+        let saved = NonZeroU32::new(searches.get() / SAVED_SEARCHES_DIVISOR).unwrap_or(full);
         Guard {
+            searches: RateLimiter::keyed(Quota::per_hour(searches).allow_burst(saved.max(full))),
+            requests_to_solve: RateLimiter::keyed(Quota::per_hour(settings.requests_per_hour)),
             connections: Gate::new(connections as usize, CONNECTIONS_AN_ADDRESS),
+            downloads: Gate::new(usize::MAX, FEED_DOWNLOADS_PER_ADDRESS),
             reports: Gate::new(MAX_REPORTS, REPORTS_AN_ADDRESS),
             large_reports: Gate::new(usize::MAX, LARGE_REPORTS_AN_ADDRESS),
             reports_of_worker: Gate::new(usize::MAX, REPORTS_A_WORKER),
@@ -169,11 +192,29 @@ impl Guard {
         count(&self.registrations, client, "new workers")
     }
 
+    pub fn count_request_to_solve(&self, client: Client) -> Result<(), Problem> {
+        let count = |client| count(&self.requests_to_solve, client, "positions to solve");
+        client.if_remote().map_or(Ok(()), count)
+    }
+
+    /// Counts so many quick searches on the spot, if the address has them left.
+    pub fn may_search(&self, client: Client, weight: u32) -> bool {
+        let counted = client.if_remote().zip(NonZeroU32::new(weight));
+        counted.is_none_or(|(client, weight)| {
+            matches!(self.searches.check_key_n(&client, weight), Ok(Ok(())))
+        })
+    }
+
     /// Keeps the tables of addresses small, for ever.
     pub async fn forget_the_quiet(&self) {
         loop {
             tokio::time::sleep(FORGETTING_PERIOD).await;
-            for limiter in [&self.requests, &self.registrations] {
+            for limiter in [
+                &self.requests,
+                &self.registrations,
+                &self.searches,
+                &self.requests_to_solve,
+            ] {
                 limiter.retain_recent();
                 limiter.shrink_to_fit();
             }

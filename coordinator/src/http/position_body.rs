@@ -1,11 +1,13 @@
 //! Positions in answers.
 
-use five_game::{Color, Point, Position, format_moves};
+use five_game::{Color, Game, Point, Position, format_moves};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::spot::Tried;
+use crate::error::Error;
 use crate::names::VerdictName;
-use crate::queries::Answer;
+use crate::queries::{Answer, Verdict, View};
 
 /// All cells are in the asker's orientation.
 #[derive(Serialize, ToSchema)]
@@ -21,8 +23,12 @@ pub struct PositionBody {
     verdict: VerdictName,
     /// The winner's move, if he is to move.
     r#move: Option<String>,
-    /// If the loser is to move, every legal reply; else the winning move and those under study.
+    /// If the loser is to move, every legal reply. If the winner is, his move and those under study.
+    /// While it is unknown, the moves that are settled or under study.
     children: Vec<Child>,
+    /// Only there, and true, if the search on the spot was left out for lack of budget.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ask_again: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -39,12 +45,7 @@ impl PositionBody {
         let last = moves
             .last()
             .filter(|_| finished && position.turn() == Color::White);
-        let name = |cell: Option<Point>| cell.map(|cell| cell.to_string());
-        let children = answer.children.iter().map(|(cell, child)| Child {
-            r#move: cell.to_string(),
-            verdict: child.winner.into(),
-            answer: name(child.play),
-        });
+        let children = (answer.children.iter()).map(|(&cell, &child)| Child::of(cell, child));
         PositionBody {
             rule: game.rule.to_string(),
             board: game.board.to_string(),
@@ -55,9 +56,15 @@ impl PositionBody {
                 .and_then(|&last| position.foul(last))
                 .map(|foul| foul.to_string()),
             verdict: answer.verdict.winner.into(),
-            r#move: name(answer.verdict.play),
+            r#move: answer.verdict.play.map(|cell| cell.to_string()),
             children: children.collect(),
+            ask_again: None,
         }
+    }
+
+    pub fn after(self, tried: Tried) -> PositionBody {
+        let ask_again = (tried == Tried::Skipped).then_some(true);
+        PositionBody { ask_again, ..self }
     }
 }
 
@@ -86,5 +93,46 @@ impl Forbidden {
             })
         });
         explained.collect()
+    }
+}
+
+/// Every legal move of a position, mirror images included.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Map)]
+pub struct MapBody {
+    turn: String,
+    /// That of the position itself.
+    verdict: VerdictName,
+    moves: Vec<Child>,
+}
+
+impl MapBody {
+    pub fn of(view: &View, game: Game, moves: &[Point]) -> Result<MapBody, Error> {
+        let survey = view.survey(game, moves)?;
+        let (turn, cells) = (survey.position.turn(), survey.position.legal_moves());
+        let mut cells = cells.ok_or_else(|| Error::refused(five_map::MapError::Unbounded))?;
+        cells.sort_unstable();
+        let answer = view.whole_answer(survey)?;
+        let child = |cell| {
+            Child::of(
+                cell,
+                answer.children.get(&cell).copied().unwrap_or_default(),
+            )
+        };
+        Ok(MapBody {
+            turn: turn.to_string(),
+            verdict: answer.verdict.winner.into(),
+            moves: cells.into_iter().map(child).collect(),
+        })
+    }
+}
+
+impl Child {
+    fn of(cell: Point, verdict: Verdict) -> Child {
+        Child {
+            r#move: cell.to_string(),
+            verdict: verdict.winner.into(),
+            answer: verdict.play.map(|cell| cell.to_string()),
+        }
     }
 }

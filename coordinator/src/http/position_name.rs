@@ -30,6 +30,37 @@ pub struct PositionName {
     pub moves: Option<String>,
 }
 
+/// A position, for a route that may search it.
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Question {
+    /// `freestyle` (the default), `standard` or `renju`.
+    #[param(example = "freestyle")]
+    rule: Option<String>,
+    /// A size from 5 to 26 (15 by default), or `unbounded`.
+    #[param(value_type = Option<String>, example = "15")]
+    board: Option<BoardName>,
+    /// A move list, Black first, or a link that holds one.
+    #[param(example = "h8h9i9")]
+    moves: Option<String>,
+    /// With false, only what is stored is told. By default a short search is tried where nothing is.
+    search: Option<bool>,
+}
+
+impl Question {
+    /// With whether it may be searched.
+    pub fn split(self) -> (PositionName, bool) {
+        let Question {
+            rule,
+            board,
+            moves,
+            search,
+        } = self;
+        (PositionName { rule, board, moves }, search != Some(false))
+    }
+}
+
 #[derive(Deserialize, ToSchema)]
 #[serde(
     untagged,

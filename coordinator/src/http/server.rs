@@ -11,11 +11,12 @@ use super::app::{App, Routes};
 use super::engines::Engines;
 use super::guard::Guard;
 use super::lookups::Lookups;
-use super::operator::{self, orders, targets};
+use super::operator::{self, campaigns, orders, targets};
 use super::problem::Problem;
-use super::public::{explorer, positions, progress};
+use super::public::{explorer, feed, lookups, positions, progress, requests};
+use super::searches::Spots;
 use super::study::{decision, games, records};
-use super::{connections, openapi, pages, sharing, sites, workers};
+use super::{connections, folder, openapi, pages, sharing, sites, workers};
 use crate::error::Error;
 use crate::service::Coordinator;
 use crate::storage::layout::ADDRESS_FILE;
@@ -35,6 +36,7 @@ pub async fn serve(
         lookups: Lookups::new(coordinator.settings.cache_bytes() / 2),
         snapshots: Default::default(),
         engines: Engines::new(&coordinator.settings),
+        spots: Spots::new(&coordinator.settings),
     });
     let router = router(&app);
     let address_file = coordinator.folder.path.join(ADDRESS_FILE);
@@ -68,19 +70,25 @@ fn router(app: &Arc<App>) -> Router {
         let detail = "there is no such route; see /api/v1/openapi.json";
         Problem::new(StatusCode::NOT_FOUND, detail)
     };
-    let reads = [
+    let reads = vec![
         positions::routes(),
+        lookups::routes(),
         explorer::routes(),
+        requests::public_routes(),
+        feed::routes(),
         progress::routes(),
-        orders::public_routes().merge(targets::public_routes()),
+        orders::public_routes(),
+        targets::public_routes(),
+        campaigns::public_routes(),
     ];
-    let others = [
+    let others = vec![
+        requests::asking_routes(),
         games::routes(),
         decision::routes(),
         records::routes(),
         operator::routes::routes(app),
     ];
-    let merged = |routes: [Routes; 4]| routes.into_iter().fold(Routes::new(), Routes::merge);
+    let merged = |routes: Vec<Routes>| routes.into_iter().fold(Routes::new(), Routes::merge);
     let (reads, mut described) = merged(reads).split_for_parts();
     let (others, more) = merged(others).split_for_parts();
     described.merge(more);
@@ -90,7 +98,7 @@ fn router(app: &Arc<App>) -> Router {
     if !is_private {
         reads = reads.layer(sharing::cors());
     }
-    let others = others.merge(workers::routes());
+    let others = others.merge(workers::routes()).merge(folder::routes());
     let mut all = (reads.merge(pages::routes()))
         .layer(middleware::from_fn(sharing::tag))
         .merge(others.route_layer(middleware::from_fn(sites::only_own_pages)))

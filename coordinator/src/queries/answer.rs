@@ -6,6 +6,7 @@ use five_game::{Color, Map, Point, Position};
 use five_proof::Cursor;
 use five_protocol::Task;
 
+use super::covers::Cover;
 use crate::error::Error;
 use crate::graph::Edge;
 use crate::names::replies_to_list;
@@ -20,10 +21,14 @@ pub struct Verdict {
 }
 
 /// In the asker's frame.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Answer {
     pub verdict: Verdict,
     pub children: BTreeMap<Point, Verdict>,
+    /// Whether workers have searched it for a target, and listed its moves.
+    pub is_under_study: bool,
+    /// Whether it may rest on a proof that is only in memory.
+    pub is_unstored: bool,
 }
 
 impl Answer {
@@ -54,6 +59,7 @@ impl Answer {
                     play: proof.play.map(|cell| to_asker.apply(cell)),
                 });
             }
+            self.is_under_study |= node.proof.is_none() && !node.edges.is_empty();
             let in_proof = node.proof.iter().flat_map(|proof| proof.source.edges());
             for edge in node.edges.iter().chain(in_proof) {
                 if let Some(cell) = edge.step {
@@ -61,6 +67,35 @@ impl Answer {
                     child.improve(
                         verdict_after(archive, &node, edge, to_asker)?.unwrap_or_default(),
                     );
+                }
+            }
+        }
+        if self.verdict.winner.is_none() {
+            self.add_covers(archive, canonical, to_asker)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the moves that lose as the mover's pass does.
+    pub(super) fn add_covers(
+        &mut self,
+        archive: &Archive,
+        canonical: &Position,
+        to_asker: Map,
+    ) -> Result<(), Error> {
+        for cover in Cover::all(archive, canonical)? {
+            let goes_on = |cell| (canonical.after(cell)).is_some_and(|it| it.outcome().is_none());
+            let listed = self
+                .children
+                .keys()
+                .map(|&cell| to_asker.inverse().apply(cell));
+            for cell in Vec::from_iter(replies_to_list(canonical).into_iter().chain(listed)) {
+                if let Some(answer) = cover.answer(cell).filter(|_| goes_on(cell)) {
+                    let child = self.children.entry(to_asker.apply(cell)).or_default();
+                    child.improve(Verdict {
+                        winner: Some(cover.winner),
+                        play: Some(to_asker.apply(answer)),
+                    });
                 }
             }
         }

@@ -5,11 +5,12 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use five_proof::{AnyCertificate, Index};
+use five_proof::Index;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use tracing::warn;
 
+use super::pieces::Pieces;
 use crate::error::Error;
 use crate::graph::PieceId;
 use crate::locks::locked;
@@ -28,7 +29,7 @@ pub type PieceIndex = Index<Box<dyn Input>>;
 
 pub struct Indexes {
     folder: PathBuf,
-    journal: Arc<Journal>,
+    pub(super) pieces: Pieces,
     in_memory: Cache<PieceId, Arc<[u8]>, ByLength>,
     /// A large certificate takes much memory while it is indexed, so only one is at a time.
     making: Mutex<()>,
@@ -54,7 +55,7 @@ impl Indexes {
             .build();
         Indexes {
             folder: data.join(INDEXES),
-            journal,
+            pieces: Pieces(journal),
             in_memory: Cache::with_options(
                 options.expect("both capacities are set"),
                 ByLength,
@@ -84,9 +85,8 @@ impl Indexes {
         if let Some(index) = self.find(piece)? {
             return Ok((index, 0));
         }
-        let (stored, mut bytes) = (self.journal.piece_bytes(piece)?, Vec::new());
-        let certificate = AnyCertificate::read(&stored[..]).map_err(Error::damaged)?;
-        certificate.write_index(&mut bytes)?;
+        let mut bytes = Vec::new();
+        self.pieces.certificate(piece)?.write_index(&mut bytes)?;
         let bytes: Arc<[u8]> = bytes.into();
         let save = |path: PathBuf| {
             let saved = fs::create_dir_all(&self.folder)
@@ -97,7 +97,8 @@ impl Indexes {
             self.in_memory.insert(piece, Arc::clone(&bytes));
         }
         let input: Box<dyn Input> = Box::new(io::Cursor::new(bytes));
-        Ok((Index::open(input).map_err(Error::damaged)?, stored.len()))
+        let (length, _) = self.pieces.length_and_tag(piece)?;
+        Ok((Index::open(input).map_err(Error::damaged)?, length))
     }
 
     /// For an index that has turned out to be damaged.
@@ -112,7 +113,7 @@ impl Indexes {
 
     /// Named by the entry's checksum, so that a file left from another journal is never taken for it.
     fn path(&self, piece: PieceId) -> Result<Option<PathBuf>, Error> {
-        let (length, tag) = self.journal.length_and_tag(piece)?;
+        let (length, tag) = self.pieces.length_and_tag(piece)?;
         Ok((length >= MIN_FILED_BYTES).then(|| self.folder.join(format!("{tag:032x}"))))
     }
 }

@@ -1,13 +1,16 @@
 //! Finds the stored strategy that reaches a position.
 
-use five_game::{Color, Map, Point};
-use five_proof::{AnyCertificate, Cursor};
+use five_game::{Color, Map, Point, Position};
+use five_proof::{AnyCertificate, Certificate, Cursor};
+use five_protocol::Task;
 
 use super::answer::{Answer, Verdict};
+use super::pieces::is_shipped;
 use super::reader::{Allowance, Reader};
 use super::survey::{Start, Strategy, Survey};
 use super::view::View;
 use crate::error::Error;
+use crate::graph::NodeId;
 use crate::names::replies_to_list;
 use crate::storage::reframed;
 
@@ -17,6 +20,9 @@ const MAX_REORDERINGS: usize = 500;
 const MAX_REORDERINGS_IN_ALL: usize = 4000;
 /// Under format 2, so many of the moves asked about may be taken for the first reply.
 const MAX_FIRST_REPLIES: usize = 32;
+
+/// On the unbounded board each stone brings more moves to look at, so the cost is quadratic.
+const MAX_STONES_TO_SCAN: usize = 60;
 
 impl Allowance {
     pub const LOOK_UP: Allowance = Allowance {
@@ -49,6 +55,9 @@ impl View {
                 answer.add_strategy(&survey.position, winner, &cursor, map)
             })?;
         }
+        if answer.verdict.winner.is_none() && !is_complete {
+            self.add_stored_moves(&mut answer, &survey.position)?;
+        }
         answer.list_winning_move();
         Ok(answer)
     }
@@ -63,6 +72,26 @@ impl View {
         Ok(found.unwrap_or_default())
     }
 
+    /// Adds the moves whose positions have proofs of their own, be they linked from here or not.
+    pub fn add_stored_moves(&self, answer: &mut Answer, position: &Position) -> Result<(), Error> {
+        let is_bounded = position.game().board.size().is_some();
+        if !is_bounded && position.stone_count() > MAX_STONES_TO_SCAN {
+            return Ok(());
+        }
+        for cell in replies_to_list(position) {
+            let is_known = (answer.children.get(&cell)).is_some_and(|child| child.winner.is_some());
+            let Some(after) = (!is_known).then(|| position.after(cell)).flatten() else {
+                continue;
+            };
+            let (canonical, _) = after.canonical();
+            if !self.strategies(&canonical, &canonical)?.is_empty() {
+                let verdict = self.verdict(self.survey_from(&after, &[])?)?;
+                answer.children.entry(cell).or_default().improve(verdict);
+            }
+        }
+        Ok(())
+    }
+
     /// The certificate of a position that some stored strategy reaches.
     pub fn certificate_after(
         &self,
@@ -71,8 +100,8 @@ impl View {
     ) -> Result<Option<AnyCertificate>, Error> {
         let is_whole = |start: &&Start| start.length == survey.moves.len();
         let whole = survey.starts.first().filter(is_whole);
-        if let Some(Strategy::Far(piece)) = whole.map(|start| start.strategy) {
-            if self.archive.journal.length_and_tag(piece)?.0 > allowance.bytes {
+        if let Some(&Strategy::Far(piece)) = whole.map(|start| &start.strategy) {
+            if self.indexes.pieces.length_and_tag(piece)?.0 > allowance.bytes {
                 return Err((allowance.refusal)());
             }
             return self.far_certificate(piece, &survey.position).map(Some);
@@ -81,6 +110,27 @@ impl View {
             Some(reframed(cursor.certificate()?, map.inverse()).map(Into::into))
         })?;
         found.flatten().transpose()
+    }
+
+    /// The certificate after a move that the proof of a pass covers.
+    pub fn covered(&self, position: &Position, cell: Point) -> Result<Option<Certificate>, Error> {
+        let mut survey = self.survey_from(position, &[cell])?;
+        (survey.starts).retain(|start| matches!(start.strategy, Strategy::Pass(..)));
+        let certificate = self.certificate_after(&survey, Allowance::PUBLIC_DOWNLOAD)?;
+        Ok(certificate.and_then(|certificate| certificate.plain().ok()))
+    }
+
+    /// The certificate of a proved node, in its frame.
+    pub fn certificate_of_node(
+        &self,
+        id: NodeId,
+        task: &Task,
+        allowance: Allowance,
+    ) -> Result<Option<Certificate>, Error> {
+        let reader = Reader::new(self, allowance);
+        let found =
+            Cursor::new(&reader, reader.link_to(id), &task.position, task.winner).certificate();
+        reader.finish().map(|()| found)
     }
 
     /// Finds a strategy that starts on the way and reaches the position. Calls `read` with its winner,
@@ -100,7 +150,7 @@ impl View {
 /// The moves' own order comes first in every strategy, so that no search for others can crowd it out.
 fn find<'a>(
     reader: &'a Reader,
-    survey: &Survey,
+    survey: &'a Survey,
 ) -> Result<Option<(Color, Cursor<'a>, Map)>, Error> {
     for mut spare in [0, MAX_REORDERINGS_IN_ALL] {
         for start in &survey.starts {
@@ -108,6 +158,9 @@ fn find<'a>(
                 let rest = &survey.moves[start.length..];
                 let (winner, cursor, map) = enter(reader, start, symmetry, rest)?;
                 let mut rest: Vec<Point> = rest.iter().map(|&cell| map.apply(cell)).collect();
+                if spare > 0 && !is_worth_reordering(start, &cursor, &rest) {
+                    continue;
+                }
                 let granted = spare.min(MAX_REORDERINGS);
                 let mut tries = granted;
                 if let Some(cursor) = reach(cursor, &mut rest, &mut tries, false) {
@@ -120,10 +173,21 @@ fn find<'a>(
     Ok(None)
 }
 
+/// Most real games hold a shipped proof's first stone, and hardly any long one comes back to it.
+fn is_worth_reordering(start: &Start, cursor: &Cursor, moves: &[Point]) -> bool {
+    const SHORT_GAME: usize = 12;
+    const OPENING: usize = 3;
+    let is_shipped = matches!(start.strategy, Strategy::Alternative(piece) | Strategy::Far(piece) if is_shipped(piece));
+    let mut cursor = cursor.clone();
+    !is_shipped
+        || moves.len() <= SHORT_GAME
+        || moves[..OPENING].iter().all(|&cell| cursor.play(cell))
+}
+
 /// The winner, a cursor at the start, and the map from the asker's frame to the cursor's.
 fn enter<'a>(
     reader: &'a Reader,
-    start: &Start,
+    start: &'a Start,
     symmetry: Map,
     rest: &[Point],
 ) -> Result<(Color, Cursor<'a>, Map), Error> {
@@ -132,6 +196,18 @@ fn enter<'a>(
         Strategy::Node(id, winner) => {
             let cursor = Cursor::new(reader, reader.link_to(id), &start.canonical, winner);
             return Ok((winner, cursor, map));
+        }
+        Strategy::Pass(id, winner, to_start) => {
+            let root = reader.link_to(id).under(to_start);
+            return Ok((
+                winner,
+                Cursor::new(reader, root, &start.canonical, winner),
+                map,
+            ));
+        }
+        Strategy::Unstored(ref certificate) => {
+            let map = certificate.position().canonical().1.inverse().after(map);
+            return Ok((certificate.winner(), certificate.cursor(), map));
         }
         Strategy::Alternative(piece) | Strategy::Far(piece) => piece,
     };

@@ -2,17 +2,23 @@
 //! on any thread, and knows nothing of leases or estimates.
 
 mod answer;
+mod covers;
+mod export;
 mod indexes;
 mod lookup;
+mod pieces;
 mod reader;
 mod solved;
 mod study;
 mod survey;
+mod unstored;
 mod view;
 
 pub use self::answer::{Answer, Verdict};
+pub use self::export::EXPORT_DEPTH;
 pub use self::indexes::{Indexes, MIN_FILED_BYTES};
 pub use self::reader::Allowance;
 pub use self::solved::SolvedPage;
 pub use self::study::with_mirrors;
+pub use self::unstored::Unstored;
 pub use self::view::View;

@@ -6,7 +6,9 @@ use five_game::{Game, Map, Point, Position};
 use five_proof::Cursor;
 
 use super::answer::{Answer, Verdict};
+use super::covers::Cover;
 use super::reader::Allowance;
+use super::survey::Survey;
 use super::view::View;
 use crate::error::Error;
 use crate::names::mapped;
@@ -21,6 +23,29 @@ pub struct Study {
 }
 
 impl View {
+    /// An answer with all that is known of the position's moves, also where it is won.
+    pub fn whole_answer(&self, survey: Survey) -> Result<Answer, Error> {
+        let position = survey.position.clone();
+        let mut answer = self.answer(survey)?;
+        self.complete(&mut answer, &position).map(|()| answer)
+    }
+
+    fn complete(&self, answer: &mut Answer, position: &Position) -> Result<(), Error> {
+        if position.outcome().is_none() {
+            let (canonical, map) = position.canonical();
+            answer.list_winning_move();
+            answer.add_covers(&self.archive, &canonical, map.inverse())?;
+            self.add_stored_moves(answer, position)?;
+        }
+        add_mirrors_and_fives(answer, position, &position.symmetries());
+        Ok(())
+    }
+
+    /// Whether the mover's pass is proved to lose.
+    pub fn is_pass_lost(&self, position: &Position) -> Result<bool, Error> {
+        Ok(!Cover::all(&self.archive, &position.canonical().0)?.is_empty())
+    }
+
     pub fn study(&self, game: Game, moves: &[Point]) -> Result<Study, Error> {
         let mut survey = self.survey(game, moves)?;
         let mut answer = std::mem::take(&mut survey.answer);
@@ -33,10 +58,14 @@ impl View {
                 zone_in(cursor).map(|zone| mapped(zone, map.inverse())),
             )
         })?;
-        answer.list_winning_move();
-        add_mirrors_and_fives(&mut answer, position, &position.symmetries());
+        self.complete(&mut answer, position)?;
         let is_proved = proved.is_some();
-        let (line, zone) = proved.unwrap_or_default();
+        let (line, mut zone) = proved.unwrap_or_default();
+        if !is_proved {
+            let (canonical, map) = position.canonical();
+            let cover = Cover::all(&self.archive, &canonical)?.into_iter().next();
+            zone = cover.map(|cover| mapped(cover.uncovered(), map.inverse()));
+        }
         Ok(Study {
             answer,
             line,

@@ -1,23 +1,29 @@
-//! The first step of each query: what the graph alone tells, and which stored strategies may reach the position.
+//! The first step of each query: what the graph alone tells, and which strategies may reach the position.
+
+use std::sync::Arc;
 
 use five_game::{Color, Game, Map, Outcome, Point, Position};
+use five_proof::Certificate;
 
 use super::answer::Answer;
+use super::covers::Cover;
+use super::pieces::shipped_pieces;
 use super::view::View;
 use crate::error::Error;
 use crate::graph::{NodeId, PieceId};
-use crate::storage::Archive;
 use crate::tasks::MAX_STONES;
 
 /// A whole strategy for a canonical position.
-#[derive(Clone, Copy)]
 pub enum Strategy {
     /// A node's own proof, with its winner.
     Node(NodeId, Color),
-    /// An imported certificate that the graph does not rest on.
+    /// The proof of a pass in place of the last move, and the map from its node's frame.
+    Pass(NodeId, Color, Map),
+    /// An imported or shipped certificate that the graph does not rest on.
     Alternative(PieceId),
     /// One of format 2.
     Far(PieceId),
+    Unstored(Arc<Certificate>),
 }
 
 /// A strategy for the position after the first `length` moves.
@@ -37,38 +43,55 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Whether the answer needs no stored proof.
+    /// Whether the answer needs no look into a proof, and none at the position's moves one by one.
     pub fn is_complete(&self) -> bool {
-        self.starts.is_empty() || self.answer.verdict.play.is_some()
+        let is_all_there = self.starts.is_empty() && self.answer.is_under_study;
+        is_all_there || self.answer.verdict.play.is_some() || self.position.outcome().is_some()
     }
 
-    fn look_at(&mut self, archive: &Archive, prefixes: &[(Position, Map)]) -> Result<(), Error> {
-        if let Some((canonical, map)) = prefixes.get(self.moves.len()) {
-            (self.answer).add_graph(archive, canonical, map.inverse())?;
-        }
-        for (length, (canonical, map)) in prefixes.iter().enumerate().rev() {
-            let start = |strategy| Start {
+    fn add(&mut self, length: usize, prefix: &(Position, Map), strategies: Vec<Strategy>) {
+        self.answer.is_unstored |=
+            (strategies.iter()).any(|it| matches!(it, Strategy::Unstored(_)));
+        self.starts
+            .extend(strategies.into_iter().map(|strategy| Start {
                 length,
-                canonical: canonical.clone(),
-                to_canonical: *map,
+                canonical: prefix.0.clone(),
+                to_canonical: prefix.1,
                 strategy,
-            };
-            (self.starts).extend(strategies(archive, canonical)?.into_iter().map(start));
-        }
-        Ok(())
+            }));
     }
 }
 
 impl View {
     pub fn survey(&self, game: Game, moves: &[Point]) -> Result<Survey, Error> {
-        let mut position = Position::empty(game);
-        let mut prefixes = vec![position.canonical()];
-        for &cell in moves {
-            position.play(cell).map_err(Error::refused)?;
-            if prefixes.len() <= MAX_STONES {
-                prefixes.push(position.canonical());
+        self.survey_from(&Position::empty(game), moves)
+    }
+
+    /// For a position that may be a diagram. `order` has its stones, as far as possible in the order of play.
+    pub fn survey_of(&self, position: &Position, order: &[Point]) -> Result<Survey, Error> {
+        let survey = match Position::from_moves(position.game(), order).as_ref() == Ok(position) {
+            true => self.survey(position.game(), order)?,
+            false => self.survey_from(position, &[])?,
+        };
+        let is_at_end = |survey: &Survey| {
+            (survey.starts.first()).is_some_and(|it| it.length == survey.moves.len())
+        };
+        // Any stone may be the last, and outside the zone of a pass.
+        for &last in position.stones(position.turn().opponent()) {
+            if !is_at_end(&survey)
+                && let Some(before) = position.before(last)
+                && let other = self.survey_from(&before, &[last])?
+                && is_at_end(&other)
+            {
+                return Ok(other);
             }
         }
+        Ok(survey)
+    }
+
+    pub(super) fn survey_from(&self, first: &Position, moves: &[Point]) -> Result<Survey, Error> {
+        let mut position = first.clone();
+        (moves.iter().try_for_each(|&cell| position.play(cell))).map_err(Error::refused)?;
         let mut survey = Survey {
             position,
             answer: Answer::default(),
@@ -78,28 +101,71 @@ impl View {
         match survey.position.outcome() {
             Some(Outcome::Won(color)) => survey.answer.verdict.winner = Some(color),
             Some(Outcome::Draw) => {}
-            None => survey.look_at(&self.archive, &prefixes)?,
+            None => self.look_at(&mut survey, first)?,
         }
         Ok(survey)
     }
-}
 
-fn strategies(archive: &Archive, canonical: &Position) -> Result<Vec<Strategy>, Error> {
-    let mut strategies = Vec::new();
-    for id in archive.candidates(canonical) {
-        if let Some(task) = archive
-            .proved_task(id)?
-            .filter(|task| task.position == *canonical)
-        {
-            strategies.push(Strategy::Node(id, task.winner));
-            strategies.extend(
-                archive
-                    .alternatives(id)
-                    .into_iter()
-                    .map(Strategy::Alternative),
-            );
+    fn look_at(&self, survey: &mut Survey, first: &Position) -> Result<(), Error> {
+        let (last, count) = (survey.position.canonical(), survey.moves.len());
+        (survey.answer).add_graph(&self.archive, &last.0, last.1.inverse())?;
+        if survey.answer.verdict.winner.is_some() {
+            let strategies = self.strategies(&last.0, &last.0)?;
+            survey.add(count, &last, strategies);
+            return Ok(());
         }
+        let (mut position, mut prefixes) = (first.clone(), vec![first.canonical()]);
+        for &cell in survey.moves.iter().take(MAX_STONES) {
+            position.play(cell).map_err(Error::refused)?;
+            prefixes.push(position.canonical());
+        }
+        for (length, prefix) in prefixes.iter().enumerate().rev() {
+            let mut strategies = self.strategies(&prefix.0, &last.0)?;
+            if let Some((before, to_before)) = length.checked_sub(1).map(|at| &prefixes[at]) {
+                let cell = to_before.apply(survey.moves[length - 1]);
+                for cover in Cover::all(&self.archive, before)? {
+                    strategies.extend(cover.turn_for(cell).map(|turn| {
+                        let to_asker = turn.after(*to_before).inverse();
+                        Strategy::Pass(cover.node, cover.winner, prefix.1.after(to_asker))
+                    }));
+                }
+            }
+            survey.add(length, prefix, strategies);
+        }
+        Ok(())
     }
-    strategies.extend(archive.far_pieces(canonical).into_iter().map(Strategy::Far));
-    Ok(strategies)
+
+    /// Those of a canonical position on the way to `goal`.
+    pub(super) fn strategies(
+        &self,
+        canonical: &Position,
+        goal: &Position,
+    ) -> Result<Vec<Strategy>, Error> {
+        let (archive, mut strategies) = (&self.archive, Vec::new());
+        for id in archive.candidates(canonical) {
+            if let Some(task) = (archive.proved_task(id)?).filter(|it| it.position == *canonical) {
+                strategies.push(Strategy::Node(id, task.winner));
+                strategies
+                    .extend((archive.alternatives(id).into_iter()).map(Strategy::Alternative));
+            }
+        }
+        strategies.extend(archive.far_pieces(canonical).into_iter().map(Strategy::Far));
+        strategies.extend(self.unstored.of(canonical).map(Strategy::Unstored));
+        for (piece, proof) in shipped_pieces().filter(|_| self.uses_shipped_proofs) {
+            let is_of = |own: &Position| {
+                (own.game(), own.stone_count()) == (canonical.game(), canonical.stone_count())
+                    && own.canonical().0 == *canonical
+                    && proof.may_reach(goal)
+            };
+            let is_wanted = is_of(&proof.position) || proof.is_far() && is_of(&proof.start);
+            // Without a file, its index would be made again and again.
+            if is_wanted && (self.has_disk_room || self.indexes.find(piece)?.is_some()) {
+                strategies.push(match proof.is_far() {
+                    true => Strategy::Far(piece),
+                    false => Strategy::Alternative(piece),
+                });
+            }
+        }
+        Ok(strategies)
+    }
 }

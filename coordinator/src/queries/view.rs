@@ -6,6 +6,7 @@ use five_game::Position;
 use five_proof::AnyCertificate;
 
 use super::indexes::{Indexes, PieceIndex};
+use super::unstored::Unstored;
 use crate::error::Error;
 use crate::graph::PieceId;
 use crate::storage::Archive;
@@ -15,6 +16,8 @@ pub struct View {
     pub indexes: Arc<Indexes>,
     /// Whether a new index may be written.
     pub has_disk_room: bool,
+    pub unstored: Arc<Unstored>,
+    pub uses_shipped_proofs: bool,
 }
 
 impl View {
@@ -29,8 +32,7 @@ impl View {
         piece: PieceId,
         position: &Position,
     ) -> Result<AnyCertificate, Error> {
-        let bytes = self.archive.journal.piece_bytes(piece)?;
-        let far = match AnyCertificate::read(&bytes[..]).map_err(Error::damaged)? {
+        let far = match self.indexes.pieces.certificate(piece)? {
             whole if whole.position() == position => return Ok(whole),
             AnyCertificate::Far(far) => far,
             _ => return Err(Error::damaged("a far proof is of another format")),

@@ -8,6 +8,7 @@ use five_protocol::{JobId, Task, WorkerId};
 use super::ant::{Ant, Route};
 use super::leases::{Latest, Leases, Recall};
 use super::neighbours::{self, Hints};
+use super::probes::Probes;
 use super::retests::retest;
 use super::sizing::{self, Sizing};
 use super::state::Scheduler;
@@ -76,28 +77,40 @@ impl Scheduler {
         } else {
             GRACE + account.overhead * GRACE_OVERHEADS
         };
+        let taker = (worker, sizing, grace);
+        let mut assignment = self.assign_probe(Probes::take_request, taker, now);
+        if assignment.is_none() && self.probes.is_campaigns_turn() {
+            assignment = self.assign_probe(Probes::take_standing, taker, now);
+        }
+        let assignment = assignment
+            .or_else(|| self.assign_for_target(taker, is_idle, now))
+            .or_else(|| self.assign_probe(Probes::take_standing, taker, now));
+        if let Some(Assignment { job, .. }) = assignment {
+            (self.accounts.change(worker).ok_or(Error::Stranger)?).note_lease(job, now);
+        }
+        Ok(assignment)
+    }
+
+    fn assign_for_target(
+        &mut self,
+        (worker, sizing, grace): (WorkerId, Sizing, Duration),
+        is_idle: bool,
+        now: Instant,
+    ) -> Option<Assignment> {
         let found = self.choose(worker, sizing, is_idle, now);
         let way = found.as_ref().map(|(route, ..)| route.ancestors());
-        let assignment = found.map(|(route, tasks, hints)| Assignment {
-            job: self.leases.grant(
-                &mut self.colony,
-                worker,
-                &route,
-                grace + route.budget / 2,
-                now,
-            ),
-            tasks,
-            budget: route.budget,
-            hints,
+        let assignment = found.map(|(route, tasks, hints)| {
+            self.probes.charge(None, route.budget.as_secs_f64());
+            let grace = grace + route.budget / 2;
+            Assignment {
+                job: (self.leases).grant(&mut self.colony, worker, &route, grace, now),
+                tasks,
+                budget: route.budget,
+                hints,
+            }
         });
-        if let Some(Assignment { job, .. }) = assignment {
-            self.accounts
-                .change(worker)
-                .ok_or(Error::Stranger)?
-                .note_lease(job, now);
-        }
         self.pick_for_vetting(&way.unwrap_or_default(), now);
-        Ok(assignment)
+        assignment
     }
 
     /// The shortest job that the coordinator can afford just now.
@@ -138,6 +151,7 @@ impl Scheduler {
     }
 
     fn abandon(&mut self, job: JobId) {
+        self.probes.end(job);
         if let Some(lease) = self.leases.end(&mut self.colony, job)
             && let Some(account) = self.accounts.get(lease.worker)
         {

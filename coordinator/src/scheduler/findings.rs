@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use five_game::Map;
 use five_protocol::{Finding, MAX_REASONS, ProofBytes, Receipt, Task, WorkerId};
 
+use super::probes::{Probe, Probed};
 use crate::estimates::{Colony, GIVEN_UP, MIN_SHARE, UNSEEN_ESTIMATE, tamed};
 use crate::graph::NodeId;
 use crate::tasks::advanced;
@@ -58,6 +59,8 @@ pub struct OpenReport {
     pub bad_news: Vec<(NodeId, Task)>,
     /// The workers whose costs it has tested, each with whether it has overturned one.
     pub tested: Vec<(WorkerId, bool)>,
+    /// If the job was a probe. Its end is told once the proof is checked and stored.
+    pub probe: Option<(Probe, Probed)>,
     wide_nodes: usize,
 }
 
@@ -97,6 +100,7 @@ impl OpenReport {
             visits: 0,
             bad_news: Vec::new(),
             tested: Vec::new(),
+            probe: None,
             wide_nodes: 0,
         }
     }

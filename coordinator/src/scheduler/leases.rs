@@ -20,6 +20,8 @@ const MAX_LATEST: usize = 12;
 
 /// A job is not recalled for an idle worker's sake before this part of its budget is spent.
 const UNDISTURBED_SHARE: f32 = 0.125;
+/// A job with less time left is not recalled for a request.
+const MIN_TIME_TO_RECALL: Duration = Duration::from_secs(1);
 /// What is left of the trails at a node each time that a job is sent through it.
 const EVAPORATION: f32 = 0.95;
 
@@ -146,7 +148,8 @@ impl Leases {
         grace: Duration,
         now: Instant,
     ) -> JobId {
-        let (job, ancestors, ends) = (self.new_id(), route.ancestors(), route.ends());
+        let (ancestors, ends) = (route.ancestors(), route.ends());
+        let job = self.grant_bare(worker, route.budget, grace, now);
         for &id in &ancestors {
             for edge in colony.wanted(id) {
                 colony[edge.child].trail *= EVAPORATION;
@@ -160,19 +163,34 @@ impl Leases {
             .iter()
             .chain(&ends)
             .for_each(|&id| colony[id].traffic += 1);
+        let lease = self.running.get_mut(&job).expect("it was just granted");
+        (lease.ancestors, lease.ends) = (ancestors, ends);
+        (lease.target, lease.is_spare) = (route.target, route.is_spare);
+        self.spare += usize::from(route.is_spare);
+        job
+    }
+
+    /// A lease on no node.
+    pub fn grant_bare(
+        &mut self,
+        worker: WorkerId,
+        budget: Duration,
+        grace: Duration,
+        now: Instant,
+    ) -> JobId {
         let lease = Lease {
             worker,
-            target: route.target,
-            ancestors,
-            ends,
-            budget: route.budget,
-            is_spare: route.is_spare,
+            target: None,
+            ancestors: Vec::new(),
+            ends: Vec::new(),
+            budget,
+            is_spare: false,
             started: now,
             last_beat: now,
-            limit: now + route.budget + grace,
+            limit: now + budget + grace,
             recall_at: watch::Sender::new(None),
         };
-        self.spare += usize::from(lease.is_spare);
+        let job = self.new_id();
         self.running.insert(job, lease);
         job
     }
@@ -211,6 +229,16 @@ impl Leases {
         }
     }
 
+    /// Recalls the job with the most time left, of those that `may_end` allows, if that is much.
+    pub fn recall_longest(&self, may_end: impl Fn(JobId) -> bool, now: Instant) {
+        let leases = (self.running.iter()).filter(|&(&job, it)| may_end(job) && !it.is_recalled());
+        let left = |lease: &&Lease| lease.budget - lease.time_used(now);
+        let longest = leases.map(|(_, lease)| lease).max_by_key(left);
+        if let Some(lease) = longest.filter(|lease| left(lease) > MIN_TIME_TO_RECALL) {
+            lease.recall(now.max(lease.started + SHORTEST_JOB));
+        }
+    }
+
     pub fn recall_if(&self, is_due: impl Fn(&Lease) -> bool, now: Instant) {
         let due = self.running.values().filter(|lease| is_due(lease));
         due.for_each(|lease| lease.recall(now));
@@ -220,9 +248,11 @@ impl Leases {
     pub fn recall_needless(&self, colony: &Colony, decided: &[NodeId], now: Instant) {
         let is_proved = |&id: &NodeId| colony.is_proved(id);
         let is_needless = |lease: &Lease| {
-            decided.contains(lease.ancestors.first().unwrap_or(&lease.ends[0]))
-                || lease.ancestors.iter().any(is_proved)
-                || lease.ends.iter().all(is_proved)
+            (lease.ancestors.first().or(lease.ends.first())).is_some_and(|goal| {
+                decided.contains(goal)
+                    || lease.ancestors.iter().any(is_proved)
+                    || lease.ends.iter().all(is_proved)
+            })
         };
         self.recall_if(is_needless, now);
     }

@@ -60,11 +60,13 @@ impl Scheduler {
         let lease = is_live
             .then(|| self.leases.end(&mut self.colony, job))
             .flatten();
+        let probe = is_live.then(|| self.probes.end(job)).flatten();
         let mut open_report = OpenReport::new(self.epoch, worker);
         open_report.target = lease.as_ref().and_then(|lease| lease.target);
         if let Some((lease, target)) = lease.as_ref().zip(open_report.target) {
             self.targets
                 .book(target, lease.budget, lease.time_used(now));
+            (self.probes).charge(None, -(lease.budget - lease.time_used(now)).as_secs_f64());
         }
         let terms = match is_new {
             true => self.account_for(
@@ -77,11 +79,14 @@ impl Scheduler {
             )?,
             false => None,
         };
-        let ants_before = lease
-            .as_ref()
-            .map_or(0, |lease| self.colony[lease.ends[0]].ants);
+        let first = lease.as_ref().and_then(|lease| lease.ends.first().copied());
+        let ants_before = first.map_or(0, |first| self.colony[first].ants);
         let (effort, share) = (report.effort, report.results.len().max(1) as u64);
-        if !matches!(scrutiny, Scrutiny::Nonsense(_)) {
+        let is_nonsense = matches!(scrutiny, Scrutiny::Nonsense(_));
+        if let Some(probe) = probe.zip(lease.as_ref()).filter(|_| !is_nonsense) {
+            let is_believed = terms.is_some_and(|terms| terms.may_resume);
+            self.absorb_probe(probe, report, is_believed, &mut open_report, now);
+        } else if !is_nonsense {
             for (task, result) in report.ticket.tasks.into_iter().zip(report.results) {
                 match terms {
                     Some(terms) => {
@@ -108,13 +113,12 @@ impl Scheduler {
                 self.colony[id].add_ants(spent);
                 self.colony.mark_changed(id);
             }
-            let first = &mut self.colony[lease.ends[0]];
-            first.add_ants(
-                ants_before
-                    .saturating_add(spent.div_ceil(share))
-                    .saturating_sub(first.ants),
-            );
-            self.colony.mark_changed(lease.ends[0]);
+            if let Some(first) = first {
+                let due = ants_before.saturating_add(spent.div_ceil(share));
+                let node = &mut self.colony[first];
+                node.add_ants(due.saturating_sub(node.ants));
+                self.colony.mark_changed(first);
+            }
             let most_nodes = terms.most_new_ants.saturating_mul(NODES_PER_ANT);
             let total = &mut self.totals.counts.search_nodes;
             *total = total.saturating_add(effort.nodes.min(most_nodes));

@@ -60,6 +60,7 @@ impl Scheduler {
             return;
         }
         if let Some(job) = account.job.take() {
+            self.probes.end(job);
             self.leases.end(&mut self.colony, job);
         }
         self.drop_hints(worker);

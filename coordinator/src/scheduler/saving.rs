@@ -68,6 +68,7 @@ impl Scheduler {
             steering: Steering::new(saved.orders)?,
             accounts: saved.accounts,
             leases: Leases::new(saved.checkpoint.next_job),
+            probes: Default::default(),
             second_opinions: Default::default(),
             rivalries: Default::default(),
             unvetted: Default::default(),

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use five_migrations::schema::{self, Entry};
+use five_game::Point;
+use five_migrations::schema::{self, CAMPAIGN, CAMPAIGN_TERMS, Entry};
 use five_protocol::{Task, WorkerId};
 
 use super::history::History;
 use super::leases::Leases;
+use super::probes::Probes;
 use super::rivalry::Rivalries;
 use super::second_opinions::SecondOpinions;
 use super::steering::Steering;
@@ -20,6 +22,7 @@ use crate::estimates::{Colony, UNSEEN_ESTIMATE, refresh};
 use crate::graph::{FarProof, FarProofs, NodeId, PieceId, Proof, Source};
 use crate::settings::Settings;
 use crate::storage::{Appender, Changes, Stored};
+use crate::tasks::advanced;
 use crate::volunteers::Accounts;
 
 pub struct Scheduler {
@@ -37,6 +40,7 @@ pub struct Scheduler {
     pub(super) steering: Steering,
     pub(super) accounts: Accounts,
     pub(super) leases: Leases,
+    pub(super) probes: Probes,
     pub(super) second_opinions: SecondOpinions,
     pub(super) rivalries: Rivalries,
     /// The nodes whose moves wait for the coordinator's own evaluator.
@@ -81,6 +85,59 @@ impl Scheduler {
         let piece = self.add_piece(node, approved, None);
         self.settle(now);
         piece
+    }
+
+    /// Like [`Scheduler::import`], unless the task has a proof. Tells whether it was new.
+    pub fn keep(&mut self, task: &Task, approved: Approved, now: Instant) -> bool {
+        let is_new = !self.colony.graph().has_proof_of(task);
+        if is_new {
+            self.import(task, approved, now);
+        }
+        is_new
+    }
+
+    /// Links a canonical task to the children after `steps`, if all of them are proved. Its verdict
+    /// then follows like any other, once their proofs are at hand.
+    pub fn join(&mut self, task: &Task, steps: &[Option<Point>], now: Instant) {
+        let graph = self.colony.graph();
+        let is_proved = |&step: &Option<Point>| {
+            advanced(task, step).is_some_and(|child| graph.has_proof_of(&child))
+        };
+        if graph.has_proof_of(task) || !steps.iter().all(is_proved) {
+            return;
+        }
+        let (node, _) = self.colony.find_or_add(task, UNSEEN_ESTIMATE);
+        for &step in steps {
+            self.colony.link(node, step, UNSEEN_ESTIMATE);
+        }
+        self.settle(now);
+    }
+
+    /// For the strategy of the proved `neighbour`, which the checker has accepted for `task` too.
+    pub fn keep_reused(&mut self, task: &Task, neighbour: &Task, proof: Proof, now: Instant) {
+        if !self.colony.graph().has_proof_of(task) {
+            self.colony.find_or_add(neighbour, UNSEEN_ESTIMATE);
+            let (node, _) = self.colony.find_or_add(task, UNSEEN_ESTIMATE);
+            self.colony.prove(node, proof);
+            self.settle(now);
+        }
+    }
+
+    /// Records a new campaign or its new terms, and returns the entry's offset.
+    pub fn record_campaign(&mut self, entry: &Entry) -> u64 {
+        let offset = self.journal.append(entry);
+        self.note_campaign(offset, entry);
+        offset
+    }
+
+    /// For an entry that the journal has.
+    pub fn note_campaign(&mut self, offset: u64, entry: &Entry) {
+        if let Entry::Campaign { id, .. } = entry {
+            self.changes.put(CAMPAIGN, *id, &offset);
+        }
+        if let Entry::Campaign { id, terms, .. } | Entry::CampaignTerms { id, terms } = entry {
+            self.changes.put(CAMPAIGN_TERMS, *id, terms);
+        }
     }
 
     /// Keeps a checked certificate of format 2, whose `proof` has no piece yet.

@@ -35,6 +35,7 @@ impl Scheduler {
             self.collect(now);
             self.settle(now);
         }
+        self.hurry_requests(now);
         (self.expire(now), is_due)
     }
 

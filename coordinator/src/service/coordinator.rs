@@ -3,23 +3,32 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, RwLock};
-use std::time::Instant;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use five_game::Position;
-use tokio::sync::{Semaphore, watch};
+use five_migrations::schema::REQUEST;
+use tokio::sync::{Notify, Semaphore, watch};
 
 use super::budget;
 use super::health::Health;
 use super::holds::Holds;
 use super::loading::{Repair, load};
+use super::public_budget::PublicBudget;
+use crate::agenda::{Campaigns, Requests, load_campaigns};
 use crate::checking::Pool;
 use crate::error::Error;
 use crate::locks::{for_reading, locked};
-use crate::queries::{Indexes, View};
+use crate::queries::{Indexes, Unstored, View};
 use crate::scheduler::{Model, Scheduler, SchedulerTask};
 use crate::settings::{Settings, cores};
+use crate::storage::layout::ADDRESS_FILE;
 use crate::storage::{Archive, Folder, Journal};
 use crate::volunteers::{Sealer, SpotChecker};
+
+/// A program that uses the folder as its database lets go of it for a moment every few seconds.
+const GUEST_WAIT: Duration = Duration::from_secs(10);
+const GUEST_POLL: Duration = Duration::from_millis(5);
 
 /// Owns a data folder. Its plain methods may block, so keep them off an async runtime's threads.
 pub struct Coordinator {
@@ -39,6 +48,14 @@ pub struct Coordinator {
     pub(super) spot_checker: SpotChecker,
     pub(super) holds: Holds,
     indexes: Arc<Indexes>,
+    pub(super) unstored: Arc<Unstored>,
+    pub(crate) public_budget: PublicBudget,
+    pub(crate) requests: Mutex<Requests>,
+    pub(super) requests_changed: Notify,
+    pub(super) campaigns: Mutex<Campaigns>,
+    /// Held while one is added or changed.
+    pub(super) campaign_changes: Mutex<()>,
+    pub(super) campaigns_changed: Notify,
     /// Signals that there may be new work, or a new verdict.
     pub(super) changes: watch::Sender<()>,
     /// Last, so that its lock outlives the store.
@@ -64,11 +81,19 @@ pub(super) struct Writes {
 impl Coordinator {
     /// Opens a data folder, or makes it. Work goes on where the last coordinator left it.
     pub fn open(folder: &Path, settings: Settings) -> Result<Arc<Coordinator>, Error> {
-        Coordinator::open_with(folder, settings, Repair::IfDamaged)
-            .map_err(|error| error.in_folder(folder))
+        let started = Instant::now();
+        loop {
+            let is_served = folder.join(ADDRESS_FILE).exists();
+            match Coordinator::open_with(folder, settings.clone(), Repair::IfDamaged) {
+                Err(Error::InUse) if !is_served && started.elapsed() < GUEST_WAIT => {
+                    sleep(GUEST_POLL)
+                }
+                opened => return opened.map_err(|error| error.in_folder(folder)),
+            }
+        }
     }
 
-    pub(super) fn open_with(
+    pub(crate) fn open_with(
         folder: &Path,
         settings: Settings,
         repair: Repair,
@@ -86,6 +111,15 @@ impl Coordinator {
         );
         let coordinator = Coordinator {
             scheduler: SchedulerTask::start(scheduler, move |cause| told.fail(cause))?,
+            unstored: Arc::new(Unstored::new(settings.cache_bytes())),
+            public_budget: PublicBudget::load(&archive, settings.public_bytes())?,
+            requests: Mutex::new(Requests::new(
+                archive.with_store(|store| store.all(REQUEST))?,
+            )?),
+            requests_changed: Notify::new(),
+            campaigns: Mutex::new(archive.with_store(load_campaigns)?),
+            campaign_changes: Mutex::default(),
+            campaigns_changed: Notify::new(),
             archive: RwLock::new(Arc::new(archive)),
             focus: Mutex::default(),
             writes: Writes::default(),
@@ -114,7 +148,9 @@ impl Coordinator {
         View {
             archive: self.archive(),
             indexes: Arc::clone(&self.indexes),
+            unstored: Arc::clone(&self.unstored),
             has_disk_room: self.ensure_disk_room().is_ok(),
+            uses_shipped_proofs: self.settings.has_shipped_proofs(),
         }
     }
 

@@ -122,7 +122,7 @@ impl Coordinator {
     }
 }
 
-fn ensure_searchable(position: &Position) -> Result<(), Error> {
+pub(super) fn ensure_searchable(position: &Position) -> Result<(), Error> {
     let game = position.game();
     if position.outcome().is_some() {
         Err(Error::refused(format!(

@@ -140,6 +140,9 @@ impl Replay<'_> {
                 };
                 self.prove_if_open(node, proof);
             }
+            Entry::Campaign { .. } | Entry::CampaignTerms { .. } => {
+                scheduler.note_campaign(offset, &entry)
+            }
             Entry::Derived { task, steps } => self.apply_derived(task, Vec::from_record(steps)?)?,
         }
         Ok(())

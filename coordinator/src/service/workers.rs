@@ -12,9 +12,11 @@ use tokio::time::{timeout, timeout_at};
 use tracing::{debug, warn};
 
 use super::coordinator::Coordinator;
+use crate::agenda::CampaignStatus;
 use crate::error::Error;
 use crate::graph::PieceId;
-use crate::scheduler::{Assignment, OpenReport, Scheduler, Scrutiny};
+use crate::locks::locked;
+use crate::scheduler::{Assignment, OpenReport, Probed, Scheduler, Scrutiny};
 use crate::storage::reframed;
 use crate::volunteers::{Opinion, hash_of, nonsense_in, random_secret};
 
@@ -118,8 +120,16 @@ impl Coordinator {
                 .blocking(move |coordinator| coordinator.job(worker, assignment))
                 .await)
                 .map(LeaseReply::Job),
+            Err(LeaseReply::Finished { pause_millis }) if self.has_agenda() => {
+                Ok(LeaseReply::Wait { pause_millis })
+            }
             Err(reply) => Ok(reply),
         }
+    }
+
+    fn has_agenda(&self) -> bool {
+        let has_requests = locked(&self.requests).open_count() > 0;
+        has_requests || self.campaign_statuses().iter().any(CampaignStatus::is_open)
     }
 
     pub(crate) fn job(&self, worker: WorkerId, assignment: Assignment) -> Result<Job, Error> {
@@ -219,6 +229,15 @@ impl Coordinator {
             .scheduler
             .ask(move |scheduler| scheduler.ensure_epoch(epoch)))
         .await??;
+        if let Some((probe, probed)) = open_report.probe {
+            let is_proved = open_report.receipt.accepted + open_report.receipt.known > 0;
+            let is_whole = probed.is_whole && open_report.receipt.refused.is_empty();
+            let _ = probe.done.send(Probed {
+                is_proved,
+                is_whole,
+                ..probed
+            });
+        }
         Ok(open_report.receipt)
     }
 

@@ -9,7 +9,8 @@ use tracing::warn;
 use walkdir::WalkDir;
 
 use super::layout::{
-    LOCK, NEW_STORE, OLD_STORE, STORE, UNFINISHED_RESTORE, check_outside_data, remove_if_there,
+    ADDRESS_FILE, LOCK, NEW_STORE, OLD_STORE, STORE, UNFINISHED_RESTORE, check_outside_data,
+    remove_if_there,
 };
 use crate::error::Error;
 
@@ -34,11 +35,15 @@ impl Folder {
         let lock =
             (File::options().write(true).create(true).truncate(false)).open(path.join(LOCK))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Folder {
-                path: path.to_owned(),
-                _lock: lock,
-            }),
-            Err(TryLockError::WouldBlock) => Err(Error::refused("it is in use by another process")),
+            Ok(()) => {
+                // A killed server leaves it behind, and it would now pass for this process's.
+                drop(fs::remove_file(path.join(ADDRESS_FILE)));
+                Ok(Folder {
+                    path: path.to_owned(),
+                    _lock: lock,
+                })
+            }
+            Err(TryLockError::WouldBlock) => Err(Error::InUse),
             Err(TryLockError::Error(cause)) => Err(cause.into()),
         }
     }

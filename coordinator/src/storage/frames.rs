@@ -34,8 +34,17 @@ impl Frames<'_> {
     /// Shows `visit` each whole entry in a range, with the bytes of its frame.
     pub fn scan(
         &self,
-        Range { mut start, end }: Range<u64>,
+        range: Range<u64>,
         mut visit: impl FnMut(Range<u64>, &[u8]) -> Result<(), Error>,
+    ) -> Result<Damage, Error> {
+        self.scan_while(range, |frame, entry| visit(frame, entry).map(|()| true))
+    }
+
+    /// The same for as long as `visit` returns true.
+    pub fn scan_while(
+        &self,
+        Range { mut start, end }: Range<u64>,
+        mut visit: impl FnMut(Range<u64>, &[u8]) -> Result<bool, Error>,
     ) -> Result<Damage, Error> {
         let mut input = BufReader::new(self.file);
         input.seek(SeekFrom::Start(self.base + start))?;
@@ -43,7 +52,9 @@ impl Frames<'_> {
         while start < end {
             if let Some(entry) = self.read_next(&mut input, start..end)? {
                 let next = start + (FRAME_HEAD_BYTES + entry.len()) as u64;
-                visit(start..next, &entry)?;
+                if !visit(start..next, &entry)? {
+                    break;
+                }
                 start = next;
                 continue;
             }

@@ -152,6 +152,13 @@ impl Journal {
 
     /// Of an entry, whose bytes are not read.
     pub fn length_and_tag(&self, piece: PieceId) -> Result<(usize, u128), Error> {
+        let head = self.head(piece)?;
+        let length = entry_length(&head).ok_or_else(|| self.note_damage(piece))?;
+        Ok((length, entry_tag(&head)))
+    }
+
+    /// The bytes at an offset, which are a frame's head if an entry starts there.
+    pub(super) fn head(&self, piece: PieceId) -> io::Result<[u8; FRAME_HEAD_BYTES]> {
         let mut head = [0; FRAME_HEAD_BYTES];
         if let (Some(bytes), _) = self.waiting(piece) {
             head.copy_from_slice(&self.secret.frame_head(piece, &bytes));
@@ -161,22 +168,25 @@ impl Journal {
             // A file that has lost its end leaves zeros, which are no head.
             io::copy(&mut (&*file).take(head.len() as u64), &mut &mut head[..])?;
         }
-        let length = entry_length(&head).ok_or_else(|| self.note_damage(piece))?;
-        Ok((length, entry_tag(&head)))
+        Ok(head)
     }
 
-    pub fn piece_bytes(&self, piece: PieceId) -> Result<Vec<u8>, Error> {
-        let (waiting, end) = self.waiting(piece);
+    pub fn entry(&self, offset: u64) -> Result<Entry, Error> {
+        let (waiting, end) = self.waiting(offset);
         let bytes = match waiting {
             Some(bytes) => Some(bytes),
             None => {
                 let file = locked(&self.reader);
-                frames(&file, self.secret).read(piece..end)?.map(Arc::new)
+                frames(&file, self.secret).read(offset..end)?.map(Arc::new)
             }
         };
-        match bytes.map(|bytes| decode(&bytes)) {
-            Some(Ok(Entry::Piece(piece))) => Ok(piece.certificate),
-            Some(Ok(Entry::FarProof { certificate, .. })) => Ok(certificate),
+        (bytes.and_then(|bytes| decode(&bytes).ok())).ok_or_else(|| self.note_damage(offset))
+    }
+
+    pub fn piece_bytes(&self, piece: PieceId) -> Result<Vec<u8>, Error> {
+        match self.entry(piece)? {
+            Entry::Piece(piece) => Ok(piece.certificate),
+            Entry::FarProof { certificate, .. } => Ok(certificate),
             _ => Err(self.note_damage(piece)),
         }
     }
@@ -235,7 +245,7 @@ impl Journal {
     }
 }
 
-fn frames(file: &File, secret: Secret) -> Frames<'_> {
+pub(super) fn frames(file: &File, secret: Secret) -> Frames<'_> {
     let base = 0;
     Frames { file, base, secret }
 }

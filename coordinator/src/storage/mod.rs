@@ -5,6 +5,7 @@ mod archive;
 pub mod backup_file;
 mod changes;
 mod compaction;
+mod feed;
 mod folder;
 pub mod frames;
 mod journal;
@@ -16,6 +17,7 @@ mod store;
 
 pub use self::archive::{Archive, StoredNode};
 pub use self::changes::Changes;
+pub use self::feed::{FEED_VERSION, FeedPage};
 pub use self::folder::Folder;
 pub use self::journal::{Appender, Journal};
 pub use self::layout::check_outside_data;

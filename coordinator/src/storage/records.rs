@@ -200,3 +200,19 @@ impl Stored for FarProof {
         proof.ok_or_else(|| Error::damaged("a first move cannot be played"))
     }
 }
+
+/// A game, and moves from its empty board.
+impl Stored for (Game, Vec<Point>) {
+    type Record = schema::Line;
+
+    fn to_record(&self) -> schema::Line {
+        (Position::empty(self.0).to_record(), self.1.to_record())
+    }
+
+    fn from_record((start, moves): schema::Line) -> Result<Self, Error> {
+        Ok((
+            Position::from_record(start)?.game(),
+            Vec::from_record(moves)?,
+        ))
+    }
+}

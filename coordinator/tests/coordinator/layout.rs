@@ -7,10 +7,12 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 /// Each may use those after it.
-const PARTS: [&str; 15] = [
+const PARTS: [&str; 17] = [
     "lab",
+    "database",
     "http",
     "service",
+    "agenda",
     "queries",
     "checking",
     "scheduler",

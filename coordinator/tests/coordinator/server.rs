@@ -75,6 +75,7 @@ impl Server {
     pub fn with(folder: &Path, change: impl FnOnce(&mut Settings)) -> Server {
         let mut settings = Settings::default();
         settings.min_free_mb = 1;
+        settings.answer_only_from_the_store();
         change(&mut settings);
         let coordinator = Coordinator::open(folder, settings).unwrap();
         let runtime = tokio::runtime::Runtime::new().unwrap();
@@ -214,6 +215,39 @@ impl Server {
 
     pub fn report(&self, task: &Task, findings: Vec<Finding>) -> Receipt {
         self.report_as(WORKER, task, findings)
+    }
+
+    /// Does a job honestly, but with so many ants in place of its budget.
+    pub fn search(&self, worker: u32, job: Job, ants: u64) -> Receipt {
+        let Task {
+            position,
+            winner,
+            passes,
+        } = job.ticket.tasks[0].clone();
+        let task = five_search::Task {
+            passes,
+            ..five_search::Task::new(position, winner)
+        };
+        let (limits, stop) = (
+            five_search::Limits::new(None, Some(ants)),
+            Default::default(),
+        );
+        let mut solver = five_search::Solver::new(Default::default());
+        let found = match solver.probe(&task, five_search::By::Any, limits, &stop) {
+            Ok(certificate) => proved(&certificate),
+            Err(_) => finding(None, None, f32::INFINITY),
+        };
+        self.call(worker, REPORT_PATH, &report_on(job.ticket, vec![found]))
+    }
+
+    /// Does jobs in that way until `is_done`.
+    pub fn work_until(&self, ants: u64, mut is_done: impl FnMut() -> bool) {
+        wait_until(|| {
+            if let Some(job) = self.try_lease(WORKER, "test") {
+                assert_eq!(self.search(WORKER, job, ants).refused, [""; 0]);
+            }
+            is_done()
+        });
     }
 
     pub fn verdict(&self, moves: &str) -> Value {

@@ -268,7 +268,7 @@ fn every_operator_route_needs_the_token_and_no_other_site() {
             tried += 1;
         }
     }
-    assert_eq!(tried, 11);
+    assert_eq!(tried, 17);
 }
 
 #[test]

@@ -171,3 +171,25 @@ test("an analysis can be stopped, and a review names a missed five", async (t) =
   await see(other, "#reviewed", "misses five at e1");
   await see(other, "#reviewed", /lost by move \d at the latest/);
 });
+
+test("a position is answered on the spot, and its moves are mapped", async (t) => {
+  const server = await coordinator(t, { searches: true });
+  const page = await visit(t, `${server.url}/explore?moves=g8a1h8o1i8a15`);
+  await see(page, "#verdict .headline", /Black wins by/);
+  await paste(page, "h8 a1 i8 a2 j8 a3 k8 a4");
+  await see(page, "#verdict .headline", /Black wins by [gl]8/);
+  await press(page, "Map the moves");
+  await see(page, "#solved", "3 won, 214 lost, 0 open.");
+  await until(async () => (await page.locator("#board .mark-lost").count()) === 214);
+  await inspect(page, "explore-map");
+});
+
+test("a visitor asks the workers, and sees his place and the answer", async (t) => {
+  const server = await coordinator(t);
+  const page = await visit(t, `${server.url}/explore?moves=${SKIRMISH}`);
+  await press(page, "Ask the workers");
+  await see(page, "#solved", "number 1 in the queue");
+  server.worker();
+  await see(page, "#solved", "is solved");
+  await see(page, "#verdict .headline", /Black wins by/);
+});

@@ -66,7 +66,8 @@ export async function until(read) {
   assert.fail(`never came true: ${read}`);
 }
 
-export async function coordinator(t, { data = folder(t), listen = "127.0.0.1:0", args = [] } = {}) {
+/** It answers only from its store, unless it `searches`. */
+export async function coordinator(t, { data = folder(t), listen = "127.0.0.1:0", args = [], searches = false } = {}) {
   const program = start(t, "five-coordinator", [
     "serve",
     "--data",
@@ -77,6 +78,7 @@ export async function coordinator(t, { data = folder(t), listen = "127.0.0.1:0",
     "1",
     "--job-millis",
     "300",
+    ...(searches ? [] : ["--spot-millis", "0", "--no-shipped-proofs"]),
     ...args,
   ]);
   const url = await program.url();

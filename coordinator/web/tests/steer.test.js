@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import { click, coordinator, inspect, MARKUP, press, see, strangersPage, TOKEN, until, visit } from "./harness.js";
@@ -98,4 +99,31 @@ test("another site's page can read, but cannot steer even with the token, or use
   const policy = (await fetch(server.url)).headers.get("Content-Security-Policy");
   assert.match(policy, /default-src 'none'.*frame-ancestors 'none'/);
   assert.doesNotMatch(policy, /unsafe|\*/);
+});
+
+test("a campaign is started, shown and paused, and its verdicts are exported", async (t) => {
+  const server = await coordinator(t);
+  const page = await visit(t, `${server.url}/steer`);
+  await signIn(page, TOKEN);
+  await page.getByLabel("Family").selectOption("games");
+  const buffer = Buffer.from("g7 h8 h7 a1 i7 a3 j7 a5 k7");
+  await page
+    .locator("#campaign input[type=file]")
+    .setInputFiles({ name: `${MARKUP}.txt`, mimeType: "text/plain", buffer });
+  await press(page, "Start");
+  await see(page, "#done", "has 8 positions");
+  const [worker, progress] = [server.worker(), await visit(t, server.url)];
+  await see(progress, "#campaigns", MARKUP);
+  await see(progress, "#campaigns", /[3-8] of 8/);
+  await worker.stop();
+  await inspect(progress, "progress-campaigns");
+
+  await page.getByLabel("Family").selectOption("openings");
+  await press(page, "Start");
+  await press(page, "Pause campaign 2");
+  await see(page, "#campaigns", "Paused");
+  await inspect(page, "steer-campaigns");
+  await page.getByLabel("Format").selectOption("tsv");
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
+  assert.match(readFileSync(await download.path(), "utf8"), /^rule\t.*\nfreestyle\t15\t.*\tblack\t/s);
 });

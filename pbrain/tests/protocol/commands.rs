@@ -229,3 +229,29 @@ fn a_five_or_a_block_is_played_without_asking_the_coordinator() {
     assert_eq!(cells(&brain.ask(&quiet)), 1);
     assert!(brain.messages[0].starts_with("no answer from the coordinator"));
 }
+
+#[test]
+fn it_adds_to_a_data_folder_and_plays_from_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let play = |nodes: u32| {
+        let mut brain = Brain::with(&[
+            "--no-shipped-proofs",
+            "--data",
+            folder.path().to_str().unwrap(),
+        ]);
+        assert_eq!(
+            brain.ask(&format!(
+                "START 15\nINFO timeout_turn 100000\nINFO max_node {nodes}"
+            )),
+            "OK"
+        );
+        brain.ask(&board("h8h9i9g7j8i7"));
+        let is_proved = brain
+            .messages
+            .iter()
+            .any(|message| message.contains("+M* proved"));
+        assert_eq!(brain.ask("END"), "");
+        is_proved
+    };
+    assert_eq!([play(1), play(50_000), play(1)], [false, true, true]);
+}

@@ -33,7 +33,15 @@ pub async fn coordinator(data: &Path, log: &Path, flags: &[&str]) -> Result<(Chi
     }
     let mut command = program("five-coordinator", log)?;
     command
-        .args(["serve", "--listen", "127.0.0.1:0", "--data"])
+        .args([
+            "serve",
+            "--spot-millis",
+            "0",
+            "--no-shipped-proofs",
+            "--listen",
+            "127.0.0.1:0",
+            "--data",
+        ])
         .arg(data)
         .args(flags);
     let mut child = command.env("FIVE_ADMIN_TOKEN", OPERATOR_TOKEN).spawn()?;

@@ -10,6 +10,7 @@
 
 mod game;
 mod map;
+mod moves;
 mod notation;
 mod point;
 mod position;

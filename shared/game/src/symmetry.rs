@@ -76,6 +76,27 @@ impl Position {
         maps.filter(|&map| self.image(map) == *self).collect()
     }
 
+    /// Whether some image of `part` has only stones that this position has too.
+    pub fn holds_image_of(&self, part: &Position) -> bool {
+        let fits = |map: Map| {
+            [Color::Black, Color::White].into_iter().all(|color| {
+                (part.stones(color).iter()).all(|&stone| self.at(map.apply(stone)) == Some(color))
+            })
+        };
+        if let Some(maps) = self.game().board.symmetries() {
+            return maps.into_iter().any(fits);
+        }
+        let first = |color| Some((color, *part.stones(color).first()?));
+        let Some((color, anchor)) = first(Color::Black).or(first(Color::White)) else {
+            return true;
+        };
+        (0..8).any(|symmetry| {
+            let turned = Map::new(symmetry, 0, 0).apply(anchor);
+            let onto = |stone: &Point| Map::new(symmetry, stone.x - turned.x, stone.y - turned.y);
+            self.stones(color).iter().map(onto).any(fits)
+        })
+    }
+
     /// For each symmetry, the map that turns the stones by it and puts them in a standard place.
     fn frames(&self) -> [Map; 8] {
         self.game().board.symmetries().unwrap_or_else(|| {

@@ -85,15 +85,7 @@ impl Request {
             (i64::from(cell.x) - middle).pow(2) + (i64::from(cell.y) - middle).pow(2)
         });
         if self.distinct {
-            let (symmetries, all) = (position.symmetries(), std::mem::take(&mut moves));
-            for cell in all {
-                if !symmetries
-                    .iter()
-                    .any(|map| moves.contains(&map.apply(cell)))
-                {
-                    moves.push(cell);
-                }
-            }
+            moves = position.distinct(moves);
         }
         match moves.is_empty() {
             true => Err(NoMove::NoneAllowed),
@@ -138,6 +130,16 @@ pub enum NoMove {
 pub enum Verdict {
     Win,
     Loss,
+}
+
+impl Verdict {
+    /// For a move of `mover`, after which `winner` wins.
+    pub fn of(winner: Color, mover: Color) -> Verdict {
+        match winner == mover {
+            true => Verdict::Win,
+            false => Verdict::Loss,
+        }
+    }
 }
 
 impl fmt::Display for Verdict {

@@ -1,22 +1,31 @@
 //! Moves that are proved already: in certificates, or by a coordinator.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use five_game::{Color, Game, Map, Point, Position};
-use five_proof::{Certificate, Cursor, FarCertificate};
+use five_game::{Color, Map, Point, Position};
+use five_proof::{AnyCertificate, Certificate, Cursor, FarCertificate};
 
 use crate::analysis::cells_to_consider;
-use crate::{Line, Source, Verdict};
+use crate::{Line, ShippedProofs, Source, Verdict};
 
 /// The moves that may be tried in search of an order that a certificate allows.
 const MAX_TRIES: usize = 600;
 
 /// A source of verdicts. **Each must rest on a certificate that was checked on this machine.**
 pub trait Oracle: Send {
-    /// The verdicts on the moves that may follow `moves`, for their player. One that cannot answer
-    /// within `time` gives none.
-    fn verdicts(&mut self, game: Game, moves: &[Point], time: Duration) -> Vec<(Point, Verdict)>;
+    /// The verdicts on a position's moves, for their player. `moves` lead to it, unless it is a diagram.
+    /// One that cannot answer within `time` gives none.
+    fn verdicts(
+        &mut self,
+        position: &Position,
+        moves: Option<&[Point]>,
+        time: Duration,
+    ) -> Vec<(Point, Verdict)>;
+
+    fn source(&self) -> Source {
+        Source::Coordinator
+    }
 
     /// A move that is said to win the position last asked about, whose proof was beyond the limits.
     fn take_tip(&mut self) -> Option<Point> {
@@ -34,7 +43,7 @@ pub struct Win {
 
 impl Win {
     /// The verdicts that follow for the moves of the position.
-    pub(crate) fn verdicts(self, position: &Position) -> Vec<(Point, Verdict)> {
+    pub fn verdicts(self, position: &Position) -> Vec<(Point, Verdict)> {
         if let Some(point) = self.by {
             return vec![(point, Verdict::Win)];
         }
@@ -48,10 +57,10 @@ impl Win {
 pub struct Book {
     pub given: Vec<Arc<Certificate>>,
     pub far: Vec<FarBook>,
-    pub shipped: Option<Arc<Certificate>>,
+    pub shipped: ShippedProofs,
     /// The latest win that the search has proved.
     pub found: Option<Certificate>,
-    pub oracle: Option<Box<dyn Oracle>>,
+    pub oracles: Vec<Box<dyn Oracle>>,
     /// What the oracle said ahead of a search, which that search takes.
     ahead: Option<(Position, Vec<Line>)>,
     /// The stones in the order in which they were played, as far as that is known.
@@ -62,8 +71,8 @@ impl Book {
     pub fn is_empty(&self) -> bool {
         self.given.is_empty()
             && self.far.is_empty()
-            && self.shipped.is_none()
-            && self.oracle.is_none()
+            && self.shipped.held_mb() == 0
+            && self.oracles.is_empty()
     }
 
     pub fn set_order(&mut self, moves: &[Point]) {
@@ -93,41 +102,73 @@ impl Book {
         if let Some((_, lines)) = self.ahead.take().filter(|(asked, _)| asked == position) {
             return lines;
         }
-        let held = self.given.iter().chain(&self.shipped).map(Arc::as_ref);
-        let mut certificates = self.found.iter().chain(held);
+        let mut certificates = self.found.iter().chain(self.given.iter().map(Arc::as_ref));
         let held = certificates.find_map(|certificate| look_up(certificate, position, &self.order));
+        let held = held.or_else(|| self.shipped.win_so_far(position, &self.order));
         let far = || (self.far.iter_mut()).find_map(|far| far.look_up(position, &self.order));
-        let (verdicts, source) = match held.or_else(far) {
-            Some(win) => (win.verdicts(position), Source::Certificate),
-            None => (
-                self.ask(position, time).unwrap_or_default(),
-                Source::Coordinator,
-            ),
+        let Some(win) = held.or_else(far) else {
+            return self.ask(position, time).unwrap_or_default();
         };
-        let line = |(point, verdict)| Line::proved(point, verdict, source);
-        verdicts.into_iter().map(line).collect()
+        let line = |(point, verdict)| Line::proved(point, verdict, Source::Certificate);
+        let mut lines: Vec<Line> = win.verdicts(position).into_iter().map(line).collect();
+        // The other moves of a won position may be known too, but are not worth a wait.
+        lines.extend(
+            self.ask(position, time.map(|_| Duration::ZERO))
+                .unwrap_or_default(),
+        );
+        lines
     }
 
-    fn ask(
-        &mut self,
-        position: &Position,
-        time: Option<Duration>,
-    ) -> Option<Vec<(Point, Verdict)>> {
-        let (oracle, time) = self.oracle.as_mut().zip(time)?;
-        let mut sides = [Color::Black, Color::White].map(|color| {
-            let order = self.order.iter().copied();
-            order.filter(move |&stone| position.at(stone) == Some(color))
-        });
+    /// The oracles in their order, until one knows a win.
+    fn ask(&mut self, position: &Position, time: Option<Duration>) -> Option<Vec<Line>> {
+        let (time, start) = (time?, Instant::now());
+        let (moves, mut lines) = (self.moves_to(position), Vec::<Line>::new());
+        for oracle in &mut self.oracles {
+            let is_won = (lines.iter()).any(|line| line.verdict == Some(Verdict::Win));
+            let left = time.saturating_sub(start.elapsed()) * u32::from(!is_won);
+            let source = oracle.source();
+            let verdicts = oracle.verdicts(position, moves.as_deref(), left);
+            let line = |(point, verdict)| Line::proved(point, verdict, source);
+            lines.extend(verdicts.into_iter().map(line));
+        }
+        Some(lines)
+    }
+
+    fn moves_to(&self, position: &Position) -> Option<Vec<Point>> {
+        let mut sides =
+            [Color::Black, Color::White].map(|color| stones_of(color, position, &self.order));
         let moves: Vec<Point> = (0..).map_while(|ply| sides[ply % 2].next()).collect();
         // A diagram may have no order of play.
-        (Position::from_moves(position.game(), &moves).ok()? == *position).then_some(())?;
-        Some(oracle.verdicts(position.game(), &moves, time))
+        (Position::from_moves(position.game(), &moves).ok()? == *position).then_some(moves)
     }
 }
 
 /// What a checked certificate proves of a position, if it reaches that or an image of it. `order`
 /// has all the position's stones, as far as possible in the order of play.
 pub fn look_up(certificate: &Certificate, position: &Position, order: &[Point]) -> Option<Win> {
+    let (cursor, map) = find(certificate, position, order)?;
+    Some(Win {
+        winner: certificate.winner(),
+        by: cursor.winner_move().map(|by| map.inverse().apply(by)),
+    })
+}
+
+/// The certificate of a position that [`look_up`] finds.
+pub fn follow(
+    certificate: &Certificate,
+    position: &Position,
+    order: &[Point],
+) -> Option<Certificate> {
+    let (cursor, map) = find(certificate, position, order)?;
+    cursor.certificate()?.mapped(map.inverse()).ok()
+}
+
+/// A cursor at an image of the position, and the map to that image.
+fn find<'a>(
+    certificate: &'a Certificate,
+    position: &Position,
+    order: &[Point],
+) -> Option<(Cursor<'a>, Map)> {
     let (start, winner) = (certificate.position(), certificate.winner());
     if start.game() != position.game() {
         return None;
@@ -151,9 +192,12 @@ pub fn look_up(certificate: &Certificate, position: &Position, order: &[Point]) 
                 &rest,
                 &mut tries,
             )?;
-            let by = cursor.winner_move().map(|by| map.inverse().apply(by));
-            (by.is_some() == (image.turn() == winner)).then_some(Win { winner, by })
+            (cursor.winner_move().is_some() == (image.turn() == winner)).then_some((cursor, map))
         })
+}
+
+fn stones_of(color: Color, position: &Position, order: &[Point]) -> impl Iterator<Item = Point> {
+    (order.iter().copied()).filter(move |&stone| position.at(stone) == Some(color))
 }
 
 /// The maps that may put the position's first stones on those of `start`.
@@ -165,10 +209,12 @@ pub(crate) fn maps_onto(
     if let Some(maps) = start.game().board.symmetries() {
         return Some(maps.into());
     }
-    let first = order.get(..start.stone_count())?.iter().copied();
-    let (black, white): (Vec<Point>, Vec<Point>) =
-        first.partition(|&stone| position.at(stone) == Some(Color::Black));
+    let [black, white] = [Color::Black, Color::White].map(|color| {
+        let own = stones_of(color, position, order);
+        Vec::from_iter(own.take(start.stones(color).len()))
+    });
     let early = Position::from_stones(start.game(), &black, &white, start.turn()).ok()?;
+    (early.stone_count() == start.stone_count()).then_some(())?;
     let onto = start.canonical().1.inverse().after(early.canonical().1);
     Some(
         start
@@ -236,16 +282,37 @@ impl FarBook {
                 return Some(Win { winner, by });
             }
         }
+        look_up(self.branch_of(position, order)?, position, order)
+    }
+
+    /// Like [`follow`].
+    pub(crate) fn certificate(
+        &mut self,
+        position: &Position,
+        order: &[Point],
+    ) -> Option<AnyCertificate> {
+        if self.certificate.position() == position {
+            return Some(self.certificate.clone().into());
+        }
+        match self.certificate.shifted_to(position) {
+            Some(far) => Some(far.into()),
+            None => follow(self.branch_of(position, order)?, position, order).map(Into::into),
+        }
+    }
+
+    fn branch_of(&mut self, position: &Position, order: &[Point]) -> Option<&Certificate> {
+        let far = &self.certificate;
         if position.game() != far.start().game() {
             return None;
         }
-        let reply = *order.get(far.start().stone_count())?;
+        let loser = far.start().turn();
+        let reply = stones_of(loser, position, order).nth(far.start().stones(loser).len())?;
         let map = *maps_onto(far.start(), position, order)?.first()?;
         let mut after = far.start().clone();
         after.play(map.apply(reply)).ok()?;
         if (self.branch.as_ref()).is_none_or(|branch| *branch.position() != after) {
             self.branch = far.after_reply(map.apply(reply)).ok();
         }
-        look_up(self.branch.as_ref()?, position, order)
+        self.branch.as_ref()
     }
 }

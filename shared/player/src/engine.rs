@@ -1,5 +1,6 @@
 //! The engine as its users see it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -11,7 +12,7 @@ use crate::book::{Book, FarBook};
 use crate::classic::Style;
 use crate::full::Full;
 use crate::limits::Meter;
-use crate::shipped::{self, Shipped};
+use crate::shipped::ShippedProofs;
 use crate::window::Window;
 use crate::{Analysis, Level, Limits, Line, NoMove, Oracle, Request, ScoreTable, Source, Verdict};
 
@@ -52,9 +53,11 @@ pub struct Engine {
     /// Made at first use.
     full: Option<Full>,
     book: Book,
-    uses_shipped: bool,
-    shipped: Option<Shipped>,
+    keeper: Option<Keeper>,
 }
+
+/// Is shown each certificate that the search has found and the checker has accepted.
+pub type Keeper = Arc<dyn Fn(&Certificate) + Send + Sync>;
 
 impl Engine {
     pub fn new(options: Options) -> Engine {
@@ -63,8 +66,7 @@ impl Engine {
             options,
             full: None,
             book: Book::default(),
-            uses_shipped: false,
-            shipped: None,
+            keeper: None,
         }
     }
 
@@ -79,38 +81,42 @@ impl Engine {
         self.book.far.push(FarBook::new(certificate));
     }
 
-    /// Lets full strength play from the proofs that the feature `proofs` builds in. Returns `false`
-    /// if it has too little memory for them.
+    /// Lets full strength play from the proofs that the feature `proofs` builds in, as far as its memory
+    /// allows. Returns `false` if that is too little even for the one of freestyle on 15x15.
     pub fn use_shipped_proofs(&mut self) -> bool {
-        self.uses_shipped = self.options.memory_mb >= shipped::MEMORY_MB + MIN_MEMORY_MB;
-        self.uses_shipped
+        let room = self.options.memory_mb.saturating_sub(MIN_MEMORY_MB);
+        self.book.shipped = ShippedProofs::new(room);
+        !(self.book.shipped).lacks_room_for(&Position::empty(Game::default()))
     }
 
-    /// Unpacks the game's shipped proof for up to `time`, and the rest in the background. Otherwise
-    /// the first moves wait for it.
-    pub fn prepare(&mut self, game: Game, time: Duration) {
+    /// Unpacks the shipped proofs of a position for up to `time`, and the rest in the background.
+    /// Otherwise the first moves wait for them.
+    pub fn prepare(&mut self, position: &Position, time: Duration) {
         let stop = AtomicBool::new(false);
-        self.take_shipped(game, &Meter::start(Limits::time(time), &stop));
+        self.take_shipped(position, &Meter::start(Limits::time(time), &stop));
     }
 
-    fn take_shipped(&mut self, game: Game, meter: &Meter) {
-        if !self.uses_shipped || self.options.level != Level::Full {
+    fn take_shipped(&mut self, position: &Position, meter: &Meter) {
+        if self.options.level != Level::Full {
             return;
         }
-        if self.shipped.as_ref().map(|shipped| shipped.game) != Some(game) {
-            let had_one = self.shipped.take().is_some();
-            self.book.shipped = None;
-            self.shipped = Shipped::unpack(game);
-            if had_one != self.shipped.is_some() {
-                self.full = None;
-            }
+        let shipped = &mut self.book.shipped;
+        let before = shipped.held_mb();
+        shipped.keep_only_for(position);
+        shipped.take_up(position);
+        if shipped.held_mb() != before {
+            self.full = None;
         }
-        self.book.shipped = self.shipped.as_mut().and_then(|shipped| shipped.get(meter));
+        shipped.wait(meter);
     }
 
-    /// Full strength asks it about each position that no certificate covers.
-    pub fn set_oracle(&mut self, oracle: Box<dyn Oracle>) {
-        self.book.oracle = Some(oracle);
+    /// Full strength asks its oracles, in their order, about each position that no certificate covers.
+    pub fn add_oracle(&mut self, oracle: Box<dyn Oracle>) {
+        self.book.oracles.push(oracle);
+    }
+
+    pub fn set_keeper(&mut self, keeper: Keeper) {
+        self.keeper = Some(keeper);
     }
 
     /// Asks the oracle for up to `time` now, in place of the short question of the next search.
@@ -174,10 +180,7 @@ impl Engine {
             return Ok(finished(lines, depth));
         }
         // Half of the time, so that the search has some if the proof is not ready.
-        self.take_shipped(
-            position.game(),
-            &Meter::start(request.limits.divided(2), stop),
-        );
+        self.take_shipped(position, &Meter::start(request.limits.divided(2), stop));
         if position.stone_count() == 0 && request.only_to_play && self.book.is_empty() {
             return Ok(finished(vec![Line::estimate(moves[0], 0)], 0));
         }
@@ -186,7 +189,7 @@ impl Engine {
         let mut known = self
             .book
             .lines(position, oracle_time(position, request, &meter));
-        let tip = (self.book.oracle.as_mut()).and_then(|oracle| oracle.take_tip());
+        let tip = (self.book.oracles.iter_mut()).find_map(|oracle| oracle.take_tip());
         for win in known
             .iter_mut()
             .filter(|line| line.verdict == Some(Verdict::Win))
@@ -202,7 +205,8 @@ impl Engine {
                 *win = Line::proved(image, Verdict::Win, win.source);
             }
         }
-        known.retain(|line| moves.contains(&line.point));
+        let mut seen = HashSet::new();
+        known.retain(|line| moves.contains(&line.point) && seen.insert(line.point));
         let win = known.iter().find(|line| line.verdict == Some(Verdict::Win));
         if let Some(win) = win.filter(|_| wanted == 1) {
             return Ok(finished(vec![win.clone()], 0));
@@ -213,6 +217,7 @@ impl Engine {
         }
         let memory_mb = self.memory_for_search();
         let full = (self.full).get_or_insert_with(|| Full::new(&self.options, memory_mb));
+        full.set_keeper(self.keeper.clone());
         // Another move would leave the proof for good, while after this one it is smaller.
         if let Some(tip) = tip.filter(|tip| request.only_to_play && moves.contains(tip)) {
             let mut limits = request.limits.divided(2);
@@ -245,6 +250,7 @@ impl Engine {
         let five = |&point: &Point| Line::proved(point, Verdict::Win, Source::Search);
         let mut known: Vec<Line> = fives.iter().map(five).collect();
         if known.is_empty() && self.options.level == Level::Full {
+            self.take_shipped(position, &Meter::start(request.limits.divided(2), stop));
             self.book.follow(position);
             known = self
                 .book
@@ -286,10 +292,10 @@ impl Engine {
             let mut inner = request.clone().among(window.cells_within(&moves));
             inner.limits.time = meter.time_left();
             // No certificate or oracle knows the window, and what is found there must not pass for a proof.
-            let book = std::mem::take(&mut self.book);
+            let (book, keeper) = (std::mem::take(&mut self.book), self.keeper.take());
             let mut tell = |inside: &Analysis| progress(&outside(&window, inside));
             let inside = self.analyse(&window.position, &inner, stop, &mut tell);
-            self.book = book;
+            (self.book, self.keeper) = (book, keeper);
             Some(outside(&window, &inside.ok()?))
         });
         Ok(searched.unwrap_or_else(|| Analysis {
@@ -306,8 +312,7 @@ impl Engine {
             size_of::<Node>() + node.replies.capacity() * size_of::<(Point, Link)>() + 16
         };
         let nodes = self.book.given.iter().flat_map(|given| given.nodes());
-        let shipped_mb = self.shipped.as_ref().map_or(0, |_| shipped::MEMORY_MB);
-        let held_mb = (nodes.map(bytes).sum::<usize>() >> 20) + shipped_mb;
+        let held_mb = (nodes.map(bytes).sum::<usize>() >> 20) + self.book.shipped.held_mb();
         (self.options.memory_mb.saturating_sub(held_mb)).max(MIN_MEMORY_MB)
     }
 }

@@ -24,12 +24,11 @@ mod shipped;
 mod window;
 
 pub use analysis::{Analysis, Line, NoMove, Request, Source, Verdict};
-pub use book::{FarBook, Oracle, Win, look_up};
+pub use book::{FarBook, Oracle, Win, follow, look_up};
 pub use classic::{Pattern, ScoreTable, TableError};
 #[cfg(feature = "coordinator")]
 pub use coordinator::{Coordinator, CoordinatorError};
-pub use engine::{Engine, MIN_MEMORY_MB, Options};
+pub use engine::{Engine, Keeper, MIN_MEMORY_MB, Options};
 pub use level::{Level, UnknownLevel};
 pub use limits::{Clock, Limits};
-#[doc(hidden)]
-pub use shipped::shipped_proofs;
+pub use shipped::ShippedProofs;

@@ -1,67 +1,145 @@
-//! The proofs that are built into the program. `.ci/run` checks their files.
+//! The built-in proofs, each unpacked when it is first needed.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use five_game::{Board, Game, Rule};
-use five_proof::Certificate;
+use five_game::{Point, Position};
+use five_proof::{AnyCertificate, Certificate};
+use five_shipped::ShippedProof;
 
+use crate::book::{FarBook, Win, follow, look_up};
 use crate::limits::Meter;
 
-/// What one of them takes once it is unpacked, and on the way there.
-pub const MEMORY_MB: usize = 100;
 const POLL: Duration = Duration::from_millis(1);
 
-const FILES: &[(Rule, &[u8])] = &[
-    #[cfg(feature = "proofs")]
-    (
-        Rule::Freestyle,
-        include_bytes!("../../../proofs/freestyle-15.five"),
-    ),
-    #[cfg(feature = "proofs")]
-    (
-        Rule::Standard,
-        include_bytes!("../../../proofs/standard-15.five"),
-    ),
-];
-
-/// The built-in certificates, each of the empty board of its game.
-#[doc(hidden)]
-pub fn shipped_proofs() -> impl Iterator<Item = (Game, &'static [u8])> {
-    let board = Board::default();
-    (FILES.iter()).map(move |&(rule, bytes)| (Game { rule, board }, bytes))
+pub struct ShippedProofs {
+    /// The most for all that are unpacked.
+    memory_mb: usize,
+    taken: Vec<(&'static ShippedProof, State)>,
 }
 
-/// Black's win from the empty board, unpacked on a thread of its own since that may outlast a move.
-pub struct Shipped {
-    pub game: Game,
-    unpacking: Option<JoinHandle<Option<Certificate>>>,
-    certificate: Option<Arc<Certificate>>,
+enum State {
+    /// On a thread of its own, since that may outlast a move.
+    Unpacking(JoinHandle<State>),
+    Plain(Certificate),
+    Far(Box<FarBook>),
+    Unreadable,
 }
 
-impl Shipped {
-    pub fn unpack(game: Game) -> Option<Shipped> {
-        let (_, bytes) = shipped_proofs().find(|&(proved, _)| proved == game)?;
-        Some(Shipped {
-            game,
-            unpacking: Some(thread::spawn(move || Certificate::read(bytes).ok())),
-            certificate: None,
+impl State {
+    fn unpacked(bytes: &[u8]) -> State {
+        match AnyCertificate::read(bytes) {
+            Ok(AnyCertificate::Plain(certificate)) => State::Plain(certificate),
+            Ok(AnyCertificate::Far(far)) => State::Far(Box::new(FarBook::new(*far))),
+            _ => State::Unreadable,
+        }
+    }
+
+    /// Waits for the unpacking.
+    fn finish(&mut self) {
+        *self = match std::mem::replace(self, State::Unreadable) {
+            State::Unpacking(thread) => thread.join().unwrap_or(State::Unreadable),
+            state => state,
+        };
+    }
+}
+
+impl ShippedProofs {
+    /// The most stones in the position of one.
+    pub const LATEST_START: usize = 3;
+
+    pub fn new(memory_mb: usize) -> ShippedProofs {
+        ShippedProofs {
+            memory_mb,
+            taken: Vec::new(),
+        }
+    }
+
+    /// Whether any that fits the memory may reach the position.
+    pub fn may_reach(&self, position: &Position) -> bool {
+        let mut all = five_shipped::all().iter();
+        all.any(|proof| proof.memory_mb() <= self.memory_mb && proof.may_reach(position))
+    }
+
+    /// Whether the memory is too small for one that may reach the position.
+    pub fn lacks_room_for(&self, position: &Position) -> bool {
+        let mut all = five_shipped::all().iter();
+        all.any(|proof| proof.memory_mb() > self.memory_mb && proof.may_reach(position))
+    }
+
+    /// What they prove of a position. `order` is as for [`look_up`].
+    pub fn win(&mut self, position: &Position, order: &[Point]) -> Option<Win> {
+        self.unpack_for(position);
+        self.win_so_far(position, order)
+    }
+
+    /// The part of one that proves a position.
+    pub fn certificate(&mut self, position: &Position, order: &[Point]) -> Option<AnyCertificate> {
+        self.unpack_for(position);
+        self.taken.iter_mut().find_map(|(_, state)| match state {
+            State::Plain(certificate) => follow(certificate, position, order).map(Into::into),
+            State::Far(book) => book.certificate(position, order),
+            _ => None,
         })
     }
 
-    /// Waits for it as long as `meter` has time.
-    pub fn get(&mut self, meter: &Meter) -> Option<Arc<Certificate>> {
-        while let Some(thread) = &self.unpacking {
-            if thread.is_finished() {
-                self.certificate = self.unpacking.take()?.join().ok()?.map(Arc::new);
-            } else if meter.stop.load(Relaxed) || meter.time_left() == Some(Duration::ZERO) {
-                return None;
-            } else {
-                thread::sleep(POLL);
+    fn unpack_for(&mut self, position: &Position) {
+        self.take_up(position);
+        self.taken.iter_mut().for_each(|(_, state)| state.finish());
+    }
+
+    /// Begins to unpack those that may reach the position. Others make room if need be.
+    pub(crate) fn take_up(&mut self, position: &Position) {
+        for proof in five_shipped::all() {
+            let is_taken = (self.taken.iter()).any(|&(taken, _)| std::ptr::eq(taken, proof));
+            if is_taken || !proof.may_reach(position) {
+                continue;
+            }
+            if self.held_mb() + proof.memory_mb() > self.memory_mb {
+                self.keep_only_for(position);
+            }
+            if self.held_mb() + proof.memory_mb() <= self.memory_mb {
+                let thread = thread::spawn(|| State::unpacked(proof.bytes));
+                self.taken.push((proof, State::Unpacking(thread)));
             }
         }
-        self.certificate.clone()
+    }
+
+    pub(crate) fn keep_only_for(&mut self, position: &Position) {
+        self.taken.retain(|(proof, _)| proof.may_reach(position));
+    }
+
+    pub(crate) fn held_mb(&self) -> usize {
+        self.taken.iter().map(|(proof, _)| proof.memory_mb()).sum()
+    }
+
+    /// Waits for those that were taken up, as long as `meter` has time.
+    pub(crate) fn wait(&mut self, meter: &Meter) {
+        for (_, state) in &mut self.taken {
+            while matches!(state, State::Unpacking(thread) if !thread.is_finished()) {
+                if meter.stop.load(Relaxed) || meter.time_left() == Some(Duration::ZERO) {
+                    return;
+                }
+                thread::sleep(POLL);
+            }
+            state.finish();
+        }
+    }
+
+    /// By those that are unpacked.
+    pub(crate) fn win_so_far(&mut self, position: &Position, order: &[Point]) -> Option<Win> {
+        self.taken.iter_mut().find_map(|(_, state)| match state {
+            State::Plain(certificate) => look_up(certificate, position, order),
+            State::Far(book) => book.look_up(position, order),
+            _ => None,
+        })
+    }
+}
+
+impl Default for ShippedProofs {
+    /// With room for none.
+    fn default() -> ShippedProofs {
+        ShippedProofs::new(0)
     }
 }

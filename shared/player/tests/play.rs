@@ -267,7 +267,12 @@ fn the_shipped_proof_wins_against_near_and_far_replies() {
 fn an_unchecked_tip_is_played_as_an_estimate_unless_it_loses() {
     struct Tipster;
     impl Oracle for Tipster {
-        fn verdicts(&mut self, _: Game, _: &[Point], _: Duration) -> Vec<(Point, Verdict)> {
+        fn verdicts(
+            &mut self,
+            _: &Position,
+            _: Option<&[Point]>,
+            _: Duration,
+        ) -> Vec<(Point, Verdict)> {
             Vec::new()
         }
         fn take_tip(&mut self) -> Option<Point> {
@@ -276,7 +281,7 @@ fn an_unchecked_tip_is_played_as_an_estimate_unless_it_loses() {
     }
     let choose = |moves| {
         let mut engine = engine(Level::Full, 0);
-        engine.set_oracle(Box::new(Tipster));
+        engine.add_oracle(Box::new(Tipster));
         let position = position(Rule::Freestyle, moves);
         engine.choose(&position, Limits::nodes(2000)).unwrap()
     };
@@ -291,14 +296,19 @@ fn an_unchecked_tip_is_played_as_an_estimate_unless_it_loses() {
 fn a_proved_move_is_listed_whichever_of_its_mirror_images_is_asked_for() {
     struct Knows(Point);
     impl Oracle for Knows {
-        fn verdicts(&mut self, _: Game, _: &[Point], _: Duration) -> Vec<(Point, Verdict)> {
+        fn verdicts(
+            &mut self,
+            _: &Position,
+            _: Option<&[Point]>,
+            _: Duration,
+        ) -> Vec<(Point, Verdict)> {
             vec![(self.0, Verdict::Win)]
         }
     }
     let images = ["g9", "i7"].map(cell);
     for known in images {
         let mut engine = engine(Level::Full, 0);
-        engine.set_oracle(Box::new(Knows(known)));
+        engine.add_oracle(Box::new(Knows(known)));
         let (position, stop) = (position(Rule::Freestyle, "h8i9"), AtomicBool::new(false));
         let request = Request::best(1, Limits::nodes(1)).distinct();
         let analysis = engine
@@ -313,7 +323,13 @@ fn a_proved_move_is_listed_whichever_of_its_mirror_images_is_asked_for() {
 fn an_oracle_is_believed_about_legal_moves_only() {
     struct Fixed;
     impl Oracle for Fixed {
-        fn verdicts(&mut self, _: Game, moves: &[Point], _: Duration) -> Vec<(Point, Verdict)> {
+        fn verdicts(
+            &mut self,
+            _: &Position,
+            moves: Option<&[Point]>,
+            _: Duration,
+        ) -> Vec<(Point, Verdict)> {
+            let moves = moves.unwrap();
             assert_eq!(moves, ["j9", "h9", "h8", "a1"].map(cell));
             [cell("h8"), cell("z9"), cell("c3")]
                 .map(|point| (point, Verdict::Win))
@@ -321,7 +337,7 @@ fn an_oracle_is_believed_about_legal_moves_only() {
         }
     }
     let mut engine = engine(Level::Full, 0);
-    engine.set_oracle(Box::new(Fixed));
+    engine.add_oracle(Box::new(Fixed));
     engine.set_history(&["j9", "h9", "h8", "a1"].map(cell));
     let line = engine
         .choose(&position(Rule::Freestyle, "j9h9h8a1"), Limits::nodes(1))

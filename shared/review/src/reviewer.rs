@@ -1,6 +1,5 @@
 //! A game under review: its positions, and what is known of them so far.
 
-use std::collections::HashSet;
 use std::sync::atomic::AtomicBool;
 
 use five_game::{Color, Point, Position, Rule};
@@ -53,16 +52,8 @@ impl Reviewer {
 
     /// A position's stones in the order in which they came.
     pub fn stones_of(&self, index: usize) -> Vec<Point> {
-        let position = &self.positions[index];
         let played = self.line[..index].iter().filter_map(|play| play.point);
-        let all = [Color::Black, Color::White]
-            .map(|color| position.stones(color))
-            .concat();
-        let mut seen = HashSet::new();
-        let mut stones: Vec<Point> = played.rev().chain(all).collect();
-        stones.retain(|&stone| position.at(stone).is_some() && seen.insert(stone));
-        stones.reverse();
-        stones
+        self.positions[index].stones_in_order(&Vec::from_iter(played))
     }
 
     /// A list of moves from the empty board that gives a position, if its stones allow one.
@@ -102,15 +93,17 @@ impl Reviewer {
 
     /// Searches the positions that are still unknown, and names the mistakes. `limits` hold for each
     /// position; in all it takes at most those of every position and of [`EXTRA_SEARCHES`](crate::EXTRA_SEARCHES)
-    /// more. `progress` is told the number of moves before each position that is searched.
+    /// more. `progress` is told the number of moves before each position that is searched, and
+    /// `keep` is shown each checked certificate.
     pub fn search(
         mut self,
         options: Options,
         limits: Limits,
         stop: &AtomicBool,
         progress: &mut dyn FnMut(usize),
+        keep: &mut dyn FnMut(&Certificate),
     ) -> Result<Review, ReviewError> {
-        Search::new(&mut self, options, limits, stop, progress).run()?;
+        Search::new(&mut self, options, limits, stop, progress, keep).run()?;
         Ok(Review {
             mistakes: mistakes::find(&self),
             standings: self.standings,

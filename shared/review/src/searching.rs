@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use five_proof::{CheckOptions, check};
+use five_proof::{Certificate, CheckOptions, check};
 use five_search::{Limits, Options, Solver, Unsolved};
 
 use crate::{ReviewError, Reviewer, Standing};
@@ -21,6 +21,7 @@ pub struct Search<'a> {
     budget: f64,
     stop: &'a AtomicBool,
     progress: &'a mut dyn FnMut(usize),
+    keep: &'a mut dyn FnMut(&Certificate),
 }
 
 impl<'a> Search<'a> {
@@ -30,6 +31,7 @@ impl<'a> Search<'a> {
         limits: Limits,
         stop: &'a AtomicBool,
         progress: &'a mut dyn FnMut(usize),
+        keep: &'a mut dyn FnMut(&Certificate),
     ) -> Search<'a> {
         Search {
             budget: game.positions.len() as f64 + f64::from(EXTRA_SEARCHES),
@@ -43,6 +45,7 @@ impl<'a> Search<'a> {
             limits,
             stop,
             progress,
+            keep,
         }
     }
 
@@ -93,6 +96,7 @@ impl<'a> Search<'a> {
             Ok(proof) => {
                 assert_eq!(proof.position(), position);
                 check(&proof, &self.checking)?;
+                (self.keep)(&proof);
                 self.game.follow(index, &proof);
             }
             Err(Unsolved::Unsupported(cause)) => return Err(cause.into()),

@@ -23,7 +23,13 @@ fn search(reviewer: Reviewer, ants: u64) -> (Review, Vec<usize>) {
     };
     let (limits, stop) = (Limits::new(None, Some(ants)), AtomicBool::new(false));
     let mut searched = Vec::new();
-    let review = reviewer.search(options, limits, &stop, &mut |index| searched.push(index));
+    let review = reviewer.search(
+        options,
+        limits,
+        &stop,
+        &mut |index| searched.push(index),
+        &mut |_| {},
+    );
     (review.unwrap(), searched)
 }
 

@@ -16,8 +16,8 @@ use five_protocol::{
 use reqwest::{Method, StatusCode};
 use tracing::{info, warn};
 
-use crate::remote::{Remote, refusal, send};
 use crate::{CHECKER_VARIABLE, secret_in, stop_signal};
+use five_coordinator::{Remote, refusal, send};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);

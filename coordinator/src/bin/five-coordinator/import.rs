@@ -9,14 +9,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use five_coordinator::{Coordinator, Error, Settings};
+use five_coordinator::{Coordinator, Error, Remote, Settings, refusal, send};
 use five_proof::AnyCertificate;
 use reqwest::{Method, StatusCode};
 use tracing::info;
 use walkdir::WalkDir;
 
 use crate::place::Place;
-use crate::remote::{Remote, refusal, send};
 
 const EXTENSIONS: [&str; 2] = ["five", "proof"];
 const PROGRESS_PERIOD: Duration = Duration::from_secs(5);

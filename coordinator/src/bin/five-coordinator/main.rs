@@ -1,10 +1,12 @@
 //! `five-coordinator`: serves a data folder, looks after one, or checks proofs for one.
 
+mod answers;
+mod campaign;
 mod check;
 mod import;
 mod maintenance;
+mod merge;
 mod place;
-mod remote;
 mod serve;
 mod steer;
 
@@ -28,7 +30,10 @@ const CHECKER_VARIABLE: &str = "FIVE_CHECKER_TOKEN";
 enum Command {
     Serve(serve::Args),
     Steer(steer::Args),
+    Campaign(campaign::Args),
     Import(import::Args),
+    Merge(merge::Merge),
+    Mirror(merge::Mirror),
     Backup(maintenance::Backup),
     Restore(maintenance::Restore),
     Audit(maintenance::Audit),
@@ -41,7 +46,10 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Serve(args) => serve::run(args),
         Command::Steer(args) => steer::run(args),
+        Command::Campaign(args) => campaign::run(args),
         Command::Import(args) => import::run(args),
+        Command::Merge(args) => args.run(),
+        Command::Mirror(args) => args.run(),
         Command::Backup(args) => args.run(),
         Command::Restore(args) => args.run(),
         Command::Audit(args) => args.run(),

@@ -11,7 +11,7 @@ use reqwest::{Method, StatusCode};
 use tracing::info;
 
 use crate::place::Place;
-use crate::remote::{Remote, refusal, send};
+use five_coordinator::{Remote, refusal, send};
 
 /// Write all of a coordinator's data to one file, also while it serves
 ///

@@ -1,13 +1,10 @@
 //! Which coordinator an operator's command is for.
 
-use std::fs::{self, File};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use five_coordinator::ADDRESS_FILE;
+use five_coordinator::{Remote, local_server};
 
-use crate::remote::Remote;
 use crate::{OPERATOR_VARIABLE, secret_in};
 
 #[derive(clap::Args)]
@@ -39,19 +36,4 @@ impl Place {
         })?;
         Remote::new(&server, &token, self.data.is_some())
     }
-}
-
-/// The URL of the server that holds a data folder. A killed one leaves its address behind, and the
-/// token must not go to whatever has that port now.
-fn local_server(data: &Path) -> Option<String> {
-    File::open(data.join("lock")).ok()?.try_lock().err()?;
-    let address = fs::read_to_string(data.join(ADDRESS_FILE)).ok()?;
-    let mut address: SocketAddr = address.trim().parse().ok()?;
-    if address.ip().is_unspecified() {
-        address.set_ip(match address {
-            SocketAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
-            SocketAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
-        });
-    }
-    Some(format!("http://{address}"))
 }

@@ -79,6 +79,37 @@ pub struct Args {
     #[arg(long, value_name = "S", value_parser = value_parser!(u64).range(1..=60),
           default_value_t = Settings::default().engine_time.as_secs())]
     engine_seconds: u64,
+    /// Give a folder that has never had a campaign one, so that workers have something to do
+    #[arg(long)]
+    starter: bool,
+    /// Do not answer from the built-in proofs
+    #[arg(long)]
+    no_shipped_proofs: bool,
+    /// About how long a query may search where nothing is stored; 0 turns that off
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(..=10_000),
+        default_value_t = Settings::default().spot_time.as_millis() as u64)]
+    spot_millis: u64,
+    /// Threads for those searches
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=256),
+        default_value_t = Settings::default().spot_threads)]
+    spot_threads: usize,
+    /// Such searches for one address other than loopback
+    #[arg(long, value_name = "N", default_value_t = Settings::default().spot_searches_per_hour)]
+    spot_searches_per_hour: NonZeroU32,
+    /// The workers' time for one request to solve a position; 0 closes requests
+    #[arg(long, value_name = "S", value_parser = value_parser!(u64).range(..=86_400),
+        default_value_t = Settings::default().request_time.as_secs())]
+    request_seconds: u64,
+    /// Such requests that may be open at once
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=100_000),
+        default_value_t = Settings::default().max_open_requests)]
+    max_open_requests: usize,
+    /// Such requests from one address other than loopback
+    #[arg(long, value_name = "N", default_value_t = Settings::default().requests_per_hour)]
+    solve_requests_per_hour: NonZeroU32,
+    /// The most that visitors' searches and requests may add to the disk
+    #[arg(long, value_name = "MB", default_value_t = Settings::default().public_mb)]
+    public_mb: u64,
 }
 
 impl Args {
@@ -97,6 +128,14 @@ impl Args {
         settings.is_behind_proxy = self.behind_proxy;
         settings.engine_threads = self.engine_threads;
         settings.engine_time = Duration::from_secs(self.engine_seconds);
+        settings.uses_shipped_proofs = !self.no_shipped_proofs;
+        settings.spot_time = Duration::from_millis(self.spot_millis);
+        settings.spot_threads = self.spot_threads;
+        settings.spot_searches_per_hour = self.spot_searches_per_hour;
+        settings.request_time = Duration::from_secs(self.request_seconds);
+        settings.max_open_requests = self.max_open_requests;
+        settings.requests_per_hour = self.solve_requests_per_hour;
+        settings.public_mb = self.public_mb;
         settings
     }
 }
@@ -120,6 +159,9 @@ async fn serve(args: Args) -> Result<()> {
         "with --check-threads 0 other machines have to check the proofs, so set {CHECKER_VARIABLE}"
     );
     let coordinator = Coordinator::open(&args.data, args.settings())?;
+    if args.starter {
+        tokio::task::block_in_place(|| coordinator.add_starter_campaign())?;
+    }
     if tokens.operator.is_none() {
         tokens.operator = Some(Token::kept_in(&args.data)?);
     }

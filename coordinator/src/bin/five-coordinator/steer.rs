@@ -5,13 +5,13 @@ use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use five_coordinator::Remote;
 use five_search::Forecast;
 use reqwest::Method;
-use reqwest::blocking::{RequestBuilder, Response};
 use serde_json::{Value, json};
 
+use crate::answers::{succeed, text};
 use crate::place::Place;
-use crate::remote::{Remote, refusal, send};
 
 /// Tell a running coordinator where the work should go
 ///
@@ -72,6 +72,10 @@ enum Command {
     Pause { moves: String },
     /// Take the moves of a players' file as hints
     Library { file: PathBuf },
+    /// Show visitors' open requests, with their ids
+    Requests,
+    /// End a visitor's request
+    EndRequest { id: u32 },
     /// Show the orders in force
     List,
     /// Undo the order of this number
@@ -197,6 +201,16 @@ impl Args {
                     succeed(get(&format!("/api/v1/targets/{id}/history")))?.json()?;
                 return Ok(samples.iter().map(describe_sample).collect());
             }
+            Command::Requests => {
+                let queue: Value = succeed(get("/api/v1/requests"))?.json()?;
+                let items = queue["items"].as_array().into_iter().flatten();
+                let open = format!("{} open", queue["open"].as_u64().unwrap_or(0));
+                return Ok(items.map(describe_request).chain([open]).collect());
+            }
+            Command::EndRequest { id } => {
+                succeed(remote.request(Method::DELETE, &format!("/api/v1/requests/{id}")))?;
+                return Ok(vec![format!("request {id} is ended")]);
+            }
             Command::List => {
                 let orders: Vec<Value> = succeed(get("/api/v1/steering"))?.json()?;
                 return Ok(orders.iter().map(describe).collect());
@@ -208,19 +222,6 @@ impl Args {
         };
         Ok(vec![describe(&succeed(request)?.json()?)])
     }
-}
-
-fn succeed(request: RequestBuilder) -> Result<Response> {
-    let response = send(request)?;
-    match response.status().is_success() {
-        true => Ok(response),
-        false => Err(refusal(response)),
-    }
-}
-
-/// It comes from the network, and must not forge a line.
-fn text(value: &Value) -> String {
-    five_files::printable(value.as_str().unwrap_or_default())
 }
 
 fn place(named: &Value) -> String {
@@ -273,6 +274,21 @@ fn describe_target(target: &Value) -> String {
         "target {}: {name}{place}: {}",
         target["id"],
         facts.join("; ")
+    )
+}
+
+fn describe_request(request: &Value) -> String {
+    let what = if request["map"] == true {
+        "the map of "
+    } else {
+        ""
+    };
+    format!(
+        "request {}: {what}{}: {}; {:.0} CPU seconds",
+        request["id"].as_u64().unwrap_or(0),
+        place(request),
+        text(&request["state"]),
+        request["cpu_seconds"].as_f64().unwrap_or(0.0)
     )
 }
 

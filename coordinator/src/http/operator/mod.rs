@@ -1,5 +1,8 @@
 //! The routes that steer and look after the coordinator.
 
+pub mod campaigns;
+mod export;
+mod game_files;
 pub mod orders;
 mod replies;
 pub mod routes;

@@ -19,14 +19,15 @@ use tracing::warn;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::orders;
 use super::replies::Id;
 use super::targets;
+use super::{campaigns, export, orders};
 use crate::error::Error;
 use crate::http::app::{App, Routes, Shared};
 use crate::http::body;
 use crate::http::openapi::Binary;
 use crate::http::problem::Problem;
+use crate::http::public::requests;
 use crate::names::VerdictName;
 
 const MAX_IMPORT_BYTES: usize = 512 << 20;
@@ -44,6 +45,9 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .routes(routes!(try_token))
         .merge(targets::operator_routes())
         .merge(orders::operator_routes())
+        .merge(campaigns::operator_routes())
+        .merge(requests::operator_routes())
+        .merge(export::routes())
         .routes(routes!(import))
         .routes(routes!(backup))
         .routes(routes!(bar, pardon))

@@ -1,7 +1,7 @@
 //! The routes behind the explorer.
 
-use axum::Json;
 use axum::extract::State;
+use axum::{Extension, Json};
 use five_game::Board;
 use five_opening::Opening;
 use serde::Serialize;
@@ -11,10 +11,13 @@ use utoipa_axum::routes;
 
 use super::positions::Asked;
 use crate::http::app::{Routes, Shared, look_up};
+use crate::http::guard::Client;
 use crate::http::position_body::{Forbidden, PositionBody};
-use crate::http::position_name::{PositionName, opening_name};
+use crate::http::position_name::{Question, opening_name};
 use crate::http::problem::Problem;
+use crate::http::searches::Effort;
 use crate::http::snapshot::PATIENCE;
+use crate::http::spot::{Tried, try_on_the_spot};
 use crate::names::cell_names;
 use crate::queries::with_mirrors;
 use crate::scheduler::status::{Outlook, Steered, Weights};
@@ -22,7 +25,7 @@ use crate::scheduler::status::{Outlook, Steered, Weights};
 #[derive(Serialize, ToSchema)]
 #[schema(as = Study)]
 struct StudyBody {
-    /// Its children include mirror images, and moves that make five.
+    /// Its children are all the settled moves, with mirror images and moves that make five.
     position: PositionBody,
     /// The moves so far, one by one.
     stones: Vec<String>,
@@ -54,34 +57,41 @@ pub fn routes() -> Routes {
 }
 
 /// A position with its line, zone, forbidden cells and the ants' weights
-#[utoipa::path(get, path = "/api/v1/study", tag = "Positions", params(PositionName), responses(
+#[utoipa::path(get, path = "/api/v1/study", tag = "Positions", params(Question), responses(
     (status = 200, description = "All that the explorer shows", body = StudyBody),
 ))]
-async fn study(State(app): Shared, asked: Asked) -> Result<Json<StudyBody>, Problem> {
-    let (position, moves) = asked?.parse_short()?;
+async fn study(
+    State(app): Shared,
+    Extension(client): Extension<Client>,
+    asked: Asked,
+) -> Result<Json<StudyBody>, Problem> {
+    let (name, may_search) = asked?.0.split();
+    let (position, moves) = name.parse_short()?;
+    let stored = || {
+        let (game, moves) = (position.game(), moves.clone());
+        look_up(&app, move |view| view.study(game, &moves))
+    };
+    let (mut study, mut tried) = (stored().await?, Tried::Failed);
+    if may_search {
+        tried = try_on_the_spot(&app, client, (&position, &study.answer), Effort::Full).await?;
+    }
+    if tried == Tried::Proved {
+        study = stored().await?;
+    }
     let asked = position.clone();
     let outlook = (app.coordinator.scheduler).ask(move |scheduler| Outlook::of(scheduler, &asked));
     let outlook = timeout(PATIENCE, outlook).await.ok().and_then(Result::ok);
     let outlook = outlook.unwrap_or_default();
-    let body = look_up(&app, move |view| {
-        let study = view.study(position.game(), &moves)?;
-        let zone = if study.is_proved {
-            study.zone
-        } else {
-            outlook.zone
-        };
-        Ok(StudyBody {
-            position: PositionBody::of(&position, &moves, &study.answer),
-            stones: cell_names(&moves),
-            line: cell_names(&study.line),
-            zone: zone.map(|zone| cell_names(&with_mirrors(&position, &zone))),
-            forbidden: Forbidden::all(&position, &moves),
-            opening: opening_name(position.game().board, &moves),
-            colony: outlook.weights.filter(|_| !study.is_proved),
-            steering: outlook.steered,
-        })
-    });
-    body.await.map(Json)
+    Ok(Json(StudyBody {
+        position: PositionBody::of(&position, &moves, &study.answer).after(tried),
+        stones: cell_names(&moves),
+        line: cell_names(&study.line),
+        zone: (study.zone).map(|zone| cell_names(&with_mirrors(&position, &zone))),
+        forbidden: Forbidden::all(&position, &moves),
+        opening: opening_name(position.game().board, &moves),
+        colony: outlook.weights.filter(|_| !study.is_proved),
+        steering: outlook.steered,
+    }))
 }
 
 /// The 26 named openings

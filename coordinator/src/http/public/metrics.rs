@@ -8,6 +8,7 @@ use prometheus::{
 };
 
 use crate::http::app::App;
+use crate::locks::locked;
 use crate::scheduler::Stage;
 use crate::scheduler::status::Status;
 
@@ -52,6 +53,23 @@ pub fn render(app: &App, status: &Status) -> prometheus::Result<String> {
     gauge("store_budget_bytes", "The most that it may take.")?
         .set(storage.store_budget_bytes as f64);
     gauge("journal_bytes", "What the proofs take on the disk.")?.set(storage.journal_bytes as f64);
+    gauge("public_bytes", "What visitors have added to the disk.")?
+        .set(storage.public_bytes as f64);
+    gauge("public_budget_bytes", "The most that they may add.")?
+        .set(storage.public_budget_bytes as f64);
+    gauge(
+        "open_requests",
+        "Requests to solve a position that are open.",
+    )?
+    .set(locked(&app.coordinator.requests).open_count() as f64);
+    let campaigns = app.coordinator.campaign_statuses();
+    gauge("campaign_positions", "Positions of all campaigns.")?
+        .set(campaigns.iter().map(|it| it.positions as f64).sum());
+    gauge(
+        "campaign_settled_positions",
+        "Those of them with a verdict.",
+    )?
+    .set(campaigns.iter().map(|it| it.settled as f64).sum());
     counter(
         "scheduler_seconds_total",
         "Time that the scheduler's task was busy.",

@@ -1,144 +1,109 @@
 //! The routes on positions, which anyone may read.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use axum::Json;
-use axum::body::{Body, Bytes};
+use axum::body::Bytes;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
-use five_game::{Point, Position};
-use serde::{Deserialize, Serialize};
+use axum::{Extension, Json};
+use five_game::{Game, Point};
 use tokio::sync::OwnedSemaphorePermit;
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use crate::error::Error;
-use crate::http::app::{Routes, Shared, look_up};
-use crate::http::body;
-use crate::http::position_body::PositionBody;
-use crate::http::position_name::PositionName;
+use crate::http::app::{App, Routes, Shared, look_up};
+use crate::http::guard::{Client, Pass};
+use crate::http::position_body::{MapBody, PositionBody};
+use crate::http::position_name::{PositionName, Question};
 use crate::http::problem::Problem;
-use crate::names::VerdictName;
-use crate::queries::{Allowance, Answer, Verdict};
+use crate::http::searches::Effort;
+use crate::http::spot::{Tried, try_on_the_spot};
+use crate::queries::{Allowance, Answer};
+use crate::service::Coordinator;
 
 /// The survey of a longer move list takes too long for a thread that serves connections.
 const MAX_QUICK_MOVES: usize = 60;
-const MAX_BATCH: usize = 100;
-/// A batch starts no further look-up once its others have run for so long.
-const BATCH_TIME: Duration = Duration::from_secs(2);
 
-pub type Asked = Result<Query<PositionName>, QueryRejection>;
-
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct Batch {
-    #[schema(value_type = Vec<PositionName>, max_items = 100)]
-    positions: Vec<body::Object<PositionName>>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Finding {
-    verdict: VerdictName,
-    /// The winner's move, if he is to move.
-    r#move: Option<String>,
-    error: Option<String>,
-}
+pub type Asked = Result<Query<Question>, QueryRejection>;
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(positions))
-        .routes(routes!(lookups))
+        .routes(routes!(map))
         .routes(routes!(proof))
 }
 
 /// What is known of a position
-#[utoipa::path(get, path = "/api/v1/positions", tag = "Positions", params(PositionName), responses(
+///
+/// Where nothing is stored, a short search is tried, and its proof is kept.
+#[utoipa::path(get, path = "/api/v1/positions", tag = "Positions", params(Question), responses(
     (status = 200, description = "The verdict, which may be unknown", body = PositionBody),
 ))]
-async fn positions(State(app): Shared, asked: Asked) -> Result<impl IntoResponse, Problem> {
-    let (position, moves) = asked?.parse()?;
+async fn positions(
+    State(app): Shared,
+    Extension(client): Extension<Client>,
+    asked: Asked,
+) -> Result<impl IntoResponse, Problem> {
+    let (name, may_search) = asked?.0.split();
+    let (position, moves) = name.parse()?;
     let json = [(header::CONTENT_TYPE, "application/json")];
     let key = (position.game(), moves);
     if let Some(body) = app.lookups.kept.get(&key) {
         return Ok((json, body));
     }
-    let ((game, moves), view) = (&key, app.coordinator.view());
-    let survey = (moves.len() <= MAX_QUICK_MOVES).then(|| view.survey(*game, moves));
-    let survey = match survey.transpose()? {
-        Some(survey) if survey.is_complete() => {
-            return Ok((json, body(&position, moves, &view.answer(survey)?)));
-        }
-        survey => survey,
-    };
-    let (game, moves) = key.clone();
-    let answer = look_up(&app, move |view| {
-        view.answer(survey.map_or_else(|| view.survey(game, &moves), Ok)?)
-    });
-    let answer = answer.await?;
-    let body = body(&position, &key.1, &answer);
-    if answer.verdict.winner.is_some() {
+    let ((mut answer, mut is_costly), mut tried) =
+        (stored(&app, key.0, &key.1).await?, Tried::Failed);
+    if may_search {
+        tried = try_on_the_spot(&app, client, (&position, &answer), Effort::Full).await?;
+    }
+    if tried == Tried::Proved {
+        (answer, is_costly) = stored(&app, key.0, &key.1).await?;
+    }
+    let body = serde_json::to_vec(&PositionBody::of(&position, &key.1, &answer).after(tried));
+    let body = Bytes::from(body.expect("it is plain data").into_boxed_slice());
+    // A proof that is only in memory may be gone before the answer is.
+    if is_costly && answer.verdict.winner.is_some() && !answer.is_unstored {
         app.lookups.kept.insert(key, body.clone());
     }
     Ok((json, body))
 }
 
-fn body(position: &Position, moves: &[Point], answer: &Answer) -> Bytes {
-    let body = serde_json::to_vec(&PositionBody::of(position, moves, answer));
-    body.expect("it is plain data").into_boxed_slice().into()
+/// With whether it took a look into the proofs.
+async fn stored(app: &App, game: Game, moves: &[Point]) -> Result<(Answer, bool), Problem> {
+    let view = app.coordinator.view();
+    let survey = (moves.len() <= MAX_QUICK_MOVES).then(|| view.survey(game, moves));
+    let survey = match survey.transpose()? {
+        Some(survey) if survey.is_complete() => return Ok((view.answer(survey)?, false)),
+        survey => survey,
+    };
+    let moves = moves.to_vec();
+    let answer = look_up(app, move |view| {
+        view.answer(survey.map_or_else(|| view.survey(game, &moves), Ok)?)
+    });
+    Ok((answer.await?, true))
 }
 
-/// Verdicts of many positions
+/// Every legal move of a position, as won, lost or open
 ///
-/// A position that is malformed or illegal gets an `error`, and the others their answers. So do those
-/// that are left once the batch has taken two seconds.
-#[utoipa::path(post, path = "/api/v1/lookups", tag = "Positions", request_body = Batch, responses(
-    (status = 200, description = "An answer for each position, in their order", body = [Finding]),
-    (status = 422, description = "There are too many positions"),
+/// It tells what is stored. `POST engine/map` and a request for a map search the open moves.
+#[utoipa::path(get, path = "/api/v1/map", tag = "Positions", params(PositionName), responses(
+    (status = 200, description = "The moves in row order; none once the game is over", body = MapBody),
+    (status = 422, description = "The board is unbounded"),
 ))]
-async fn lookups(State(app): Shared, body: Body) -> Result<Json<Vec<Finding>>, Problem> {
-    let Batch { positions } = body::json(body, "a batch").await?;
-    if positions.len() > MAX_BATCH {
-        return Err(Problem::refused(format!(
-            "a batch may have {MAX_BATCH} positions"
-        )));
-    }
-    let (mut findings, mut spent) = (Vec::new(), Duration::ZERO);
-    // Each waits its own turn, so that a batch keeps nobody out.
-    for body::Object(name) in positions {
-        let (verdict, error) = match name.parse() {
-            Ok(_) if spent > BATCH_TIME => {
-                let cause = "the batch has had its time; ask for this position again";
-                (Verdict::default(), Some(cause.to_owned()))
-            }
-            Ok((position, moves)) => {
-                let found = look_up(&app, move |view| {
-                    let started = Instant::now();
-                    let verdict = view.verdict(view.survey(position.game(), &moves)?);
-                    Ok((verdict?, started.elapsed()))
-                });
-                let (verdict, time) = found.await?;
-                spent += time;
-                (verdict, None)
-            }
-            Err(problem) => (Verdict::default(), Some(problem.detail().to_owned())),
-        };
-        let r#move = verdict.play.map(|cell| cell.to_string());
-        findings.push(Finding {
-            verdict: verdict.winner.into(),
-            r#move,
-            error,
-        });
-    }
-    Ok(Json(findings))
+async fn map(
+    State(app): Shared,
+    name: Result<Query<PositionName>, QueryRejection>,
+) -> Result<Json<MapBody>, Problem> {
+    let (position, moves) = name?.parse_short()?;
+    (look_up(&app, move |view| MapBody::of(view, position.game(), &moves)).await).map(Json)
 }
 
 /// A certificate that keeps its place among the downloads until it is sent.
 struct Download {
     bytes: Vec<u8>,
-    _place: OwnedSemaphorePermit,
+    _place: (OwnedSemaphorePermit, Pass<Client>),
 }
 
 impl AsRef<[u8]> for Download {
@@ -153,17 +118,19 @@ const BINARY: &str = "application/octet-stream";
 ///
 /// In text form, or with `Accept: application/octet-stream` in the smaller binary form. Before the
 /// first reply on the unbounded board it may be of format 2.
-#[utoipa::path(get, path = "/api/v1/proof", tag = "Positions", params(PositionName), responses(
+#[utoipa::path(get, path = "/api/v1/proof", tag = "Positions", params(Question), responses(
     (status = 200, description = "The certificate", content((String = "text/plain"), ("application/octet-stream"))),
     (status = 404, description = "No proof is known"),
     (status = 422, description = "It has over 2 million nodes, and the operator's token was not sent"),
 ))]
 async fn proof(
     State(app): Shared,
+    Extension(client): Extension<Client>,
     headers: HeaderMap,
     asked: Asked,
 ) -> Result<impl IntoResponse, Problem> {
-    let (position, moves) = asked?.parse()?;
+    let (name, may_search) = asked?.0.split();
+    let (position, moves) = name.parse()?;
     let not_found = |detail: &str| Problem::new(StatusCode::NOT_FOUND, detail);
     if let Some(outcome) = position.outcome() {
         let rule = position.game().rule;
@@ -174,30 +141,30 @@ async fn proof(
     let is_binary = headers
         .get(header::ACCEPT)
         .is_some_and(|accepted| accepted == BINARY);
-    let place = Arc::clone(&app.lookups.downloads).try_acquire_owned();
-    let _place = place.map_err(|_| Problem::busy("too many certificates are being downloaded"))?;
-    let allowance = match app.is_operator(&headers) {
-        true => Allowance::UNLIMITED,
-        false => Allowance::PUBLIC_DOWNLOAD,
+    let allowance = allowance(&app, &headers);
+    let fetch = || {
+        let (game, moves) = (position.game(), moves.clone());
+        download(&app, None, move |coordinator| {
+            let view = coordinator.view();
+            match view.certificate_after(&view.survey(game, &moves)?, allowance)? {
+                Some(certificate) if !is_binary => {
+                    let mut text = Vec::new();
+                    certificate.write(&mut text).map_err(Error::damaged)?;
+                    Ok(Some(text))
+                }
+                certificate => Ok(certificate.map(|certificate| certificate.to_bytes())),
+            }
+        })
     };
-    let turn = Arc::clone(&app.lookups.exporting).acquire_owned().await;
-    let download = app.coordinator.blocking(move |coordinator| {
-        let _turn = turn;
-        let view = coordinator.view();
-        let survey = view.survey(position.game(), &moves)?;
-        let Some(certificate) = view.certificate_after(&survey, allowance)? else {
-            return Ok(None);
-        };
-        let mut bytes = Vec::new();
-        match is_binary {
-            true => bytes = certificate.to_bytes(),
-            false => certificate.write(&mut bytes).map_err(Error::damaged)?,
+    let mut certificate = fetch().await?;
+    if certificate.is_none() && may_search {
+        let (answer, _) = stored(&app, position.game(), &moves).await?;
+        match try_on_the_spot(&app, client, (&position, &answer), Effort::Full).await? {
+            Tried::Proved => certificate = fetch().await?,
+            Tried::Failed | Tried::Skipped => {}
         }
-        Ok(Some(Download { bytes, _place }))
-    });
-    let download = download
-        .await?
-        .ok_or_else(|| not_found("no proof of this position is known"))?;
+    }
+    let certificate = certificate.ok_or_else(|| not_found("no proof of this position is known"))?;
     let form = if is_binary {
         BINARY
     } else {
@@ -205,6 +172,30 @@ async fn proof(
     };
     Ok((
         [(header::CONTENT_TYPE, form), (header::VARY, "accept")],
-        Bytes::from_owner(download),
+        certificate,
     ))
+}
+
+pub fn allowance(app: &App, headers: &HeaderMap) -> Allowance {
+    match app.is_operator(headers) {
+        true => Allowance::UNLIMITED,
+        false => Allowance::PUBLIC_DOWNLOAD,
+    }
+}
+
+/// Makes a large answer in its turn. With a `client`, it counts among those of his address.
+pub async fn download(
+    app: &App,
+    client: Option<Client>,
+    make: impl FnOnce(&Coordinator) -> Result<Option<Vec<u8>>, Error> + Send + 'static,
+) -> Result<Option<Bytes>, Problem> {
+    let place = Arc::clone(&app.lookups.downloads).try_acquire_owned();
+    let _place = place.map_err(|_| Problem::busy("too many certificates are being downloaded"))?;
+    let _place = (_place, app.guard.downloads.enter(client, "downloads")?);
+    let turn = Arc::clone(&app.lookups.exporting).acquire_owned().await;
+    let download = app.coordinator.blocking(move |coordinator| {
+        let _turn = turn;
+        Ok(make(coordinator)?.map(|bytes| Download { bytes, _place }))
+    });
+    Ok(download.await?.map(Bytes::from_owner))
 }

@@ -20,7 +20,7 @@ const MAX_PER_PAGE: usize = 100;
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-struct Paging {
+pub struct Paging {
     /// The `next` of the page before; 0 by default.
     from: Option<u32>,
     /// The most items; 100 by default.
@@ -28,7 +28,7 @@ struct Paging {
     limit: Option<usize>,
 }
 
-type Paged = Result<Query<Paging>, QueryRejection>;
+pub type Paged = Result<Query<Paging>, QueryRejection>;
 
 #[derive(Serialize, ToSchema)]
 struct BranchPage {
@@ -49,7 +49,7 @@ pub fn routes() -> Routes {
 }
 
 impl Paging {
-    fn bounds(&self) -> Result<(u32, usize), Problem> {
+    pub fn bounds(&self) -> Result<(u32, usize), Problem> {
         match self.limit.unwrap_or(MAX_PER_PAGE) {
             limit @ 1..=MAX_PER_PAGE => Ok((self.from.unwrap_or(0), limit)),
             _ => Err(Problem::bad_request(format!(

@@ -7,6 +7,7 @@ use five_player::{Engine, Level, Limits, Line, Request};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::findings::Findings;
 use super::visitor::{Known, Visitor, options};
 use crate::error::Error;
 use crate::http::app::Shared;
@@ -70,15 +71,19 @@ pub async fn analysis(
         app.engines.time(asked.seconds)?,
     );
     let known = Known::of(&app, &position, &moves).await?;
-    let found = app.engines.run(client, move |stop| {
+    let findings = Findings::new(&app);
+    let keeper = findings.keeper();
+    let found = app.engines.threads()?.run(client, move |stop| {
         let mut engine = Engine::new(options(Level::Full));
         known.teach(&mut engine);
+        engine.set_keeper(keeper);
         let request = Request::best(best, Limits::time(time)).distinct();
         engine
             .analyse(&position, &request, stop, &mut |_| {})
             .map_err(Error::refused)
     });
     let found = found.await?;
+    findings.keep(&app).await?;
     let rated = |line: &Line| RatedMove {
         r#move: line.point.to_string(),
         proved: line.verdict.map(|verdict| verdict.to_string()),

@@ -11,8 +11,8 @@ use utoipa_axum::routes;
 
 use super::analysis;
 use super::games::GameSoFar;
-use super::review;
 use super::visitor::{Known, Visitor, options};
+use super::{map, review};
 use crate::http::app::{Routes, Shared};
 use crate::http::body;
 use crate::http::position_name::named;
@@ -35,6 +35,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(decision))
         .routes(routes!(analysis::analysis))
+        .routes(routes!(map::map))
         .routes(routes!(review::review))
 }
 
@@ -52,7 +53,7 @@ async fn decision(
     let (referee, time) = (asked.game.0.referee()?, app.engines.time(asked.seconds)?);
     let options = options(named(asked.level.as_deref())?.unwrap_or_default());
     let known = Known::of(&app, referee.position(), referee.moves()).await?;
-    let actions = app.engines.run(client, move |_| {
+    let actions = app.engines.threads()?.run(client, move |_| {
         let mut judge = EngineJudge::new(options, Limits::time(time));
         known.teach(judge.player());
         Ok(Computer::new(judge, fastrand::u64(..)).decide(&referee))

@@ -2,7 +2,9 @@
 
 mod analysis;
 pub mod decision;
+mod findings;
 pub mod games;
+mod map;
 pub mod records;
 mod review;
 mod visitor;

@@ -12,6 +12,7 @@ use five_search::{Limits, Options};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::findings::Findings;
 use super::visitor::{MEMORY_MB, Visitor};
 use crate::error::Error;
 use crate::http::app::{App, Shared, look_up};
@@ -76,15 +77,19 @@ pub async fn review(
     let reviewer = Reviewer::new(&Record::from_moves(game, &moves), game.rule, moves.len());
     let mut reviewer = reviewer.map_err(Problem::refused)?;
     add_stored_proofs(&app, game, &mut reviewer).await?;
-    let review = app.engines.run(client, move |stop| {
+    let findings = Findings::new(&app);
+    let keep = findings.keeper();
+    let review = app.engines.threads()?.run(client, move |stop| {
         let options = Options {
             threads: 1,
             memory_mb: MEMORY_MB,
             ..Options::default()
         };
-        (reviewer.search(options, limits, stop, &mut |_| {})).map_err(Error::refused)
+        (reviewer.search(options, limits, stop, &mut |_| {}, &mut |proof| keep(proof)))
+            .map_err(Error::refused)
     });
     let review = review.await?;
+    findings.keep(&app).await?;
     let mistakes = review.mistakes.iter().map(|mistake| Mistake {
         number: mistake.number,
         loses: mistake.loses,

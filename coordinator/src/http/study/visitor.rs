@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
-use five_game::{Game, Point, Position};
+use five_game::{Point, Position};
 use five_player::{Engine, Level, Options, Oracle, Verdict};
 
 use crate::http::app::{App, look_up};
@@ -23,7 +23,7 @@ impl FromRequestParts<Arc<App>> for Visitor {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Visitor, Problem> {
-        app.engines.ensure_on()?;
+        app.engines.threads()?;
         // Another site's page cannot send this type without a preflight request, which is refused.
         let kind = parts.headers.get(header::CONTENT_TYPE);
         let is_json = kind.is_some_and(|kind| {
@@ -49,17 +49,9 @@ impl Known {
     pub async fn of(app: &App, position: &Position, moves: &[Point]) -> Result<Known, Problem> {
         let (game, mover, moves) = (position.game(), position.turn(), moves.to_vec());
         let known = look_up(app, move |view| {
-            let children = view.answer(view.survey(game, &moves)?)?.children;
-            let verdicts = children.into_iter().filter_map(|(cell, child)| {
-                Some((
-                    cell,
-                    if child.winner? == mover {
-                        Verdict::Win
-                    } else {
-                        Verdict::Loss
-                    },
-                ))
-            });
+            let children = view.whole_answer(view.survey(game, &moves)?)?.children;
+            let verdicts = (children.into_iter())
+                .filter_map(|(cell, child)| Some((cell, Verdict::of(child.winner?, mover))));
             Ok(Known {
                 moves,
                 verdicts: verdicts.collect(),
@@ -70,13 +62,18 @@ impl Known {
 
     pub fn teach(self, engine: &mut Engine) {
         engine.set_history(&self.moves);
-        engine.set_oracle(Box::new(self));
+        engine.add_oracle(Box::new(self));
     }
 }
 
 impl Oracle for Known {
-    fn verdicts(&mut self, _: Game, moves: &[Point], _: Duration) -> Vec<(Point, Verdict)> {
-        if moves == self.moves {
+    fn verdicts(
+        &mut self,
+        _: &Position,
+        moves: Option<&[Point]>,
+        _: Duration,
+    ) -> Vec<(Point, Verdict)> {
+        if moves == Some(&self.moves) {
             self.verdicts.clone()
         } else {
             Vec::new()

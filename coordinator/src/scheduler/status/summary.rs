@@ -37,6 +37,8 @@ pub struct Status {
     pub credits: Vec<Credit>,
     /// The most time for one request to the engine; null if it is turned off.
     pub engine_seconds: Option<f64>,
+    /// The workers' time for one request to solve a position; null if those are closed.
+    pub request_seconds: Option<f64>,
     /// The places at which the journal was found damaged. Above 0, some proofs may be lost.
     pub journal_damage: usize,
     pub storage: Storage,
@@ -49,6 +51,9 @@ pub struct Storage {
     pub store_budget_bytes: u64,
     /// The proofs, which are all kept.
     pub journal_bytes: u64,
+    /// What visitors' searches and requests have added, and the most that they may.
+    pub public_bytes: u64,
+    pub public_budget_bytes: u64,
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -153,6 +158,8 @@ impl Status {
             worker_counts,
             workers,
             credits: credits(scheduler),
+            request_seconds: Some(scheduler.settings.request_time.as_secs_f64())
+                .filter(|&it| it > 0.0),
             engine_seconds: (scheduler.settings.engine_threads > 0)
                 .then_some(scheduler.settings.engine_time.as_secs_f64()),
         }

@@ -16,8 +16,6 @@ use crate::tasks::{goal, seconds_of};
 #[derive(Default)]
 pub struct Outlook {
     pub weights: Option<Weights>,
-    /// The replies that a proved pass leaves open.
-    pub zone: Option<Vec<Point>>,
     pub steered: Steered,
 }
 
@@ -25,12 +23,8 @@ impl Outlook {
     pub fn of(scheduler: &Scheduler, position: &Position) -> Outlook {
         let colony = &scheduler.colony;
         let busiest = busiest(colony, position);
-        let zone = |(id, map): (NodeId, Map)| {
-            Some(mapped(colony.graph().open_replies(id)?, map.inverse()))
-        };
         Outlook {
             weights: busiest.map(|(id, map)| Weights::of(colony, id, map.inverse())),
-            zone: busiest.and_then(zone),
             steered: Steered::of(scheduler, position),
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use five_game::{Game, Point, Position};
+use five_migrations::schema::NO_HINT;
 use five_records::{NodeId, Record};
 
 use super::order::{MAX_HINTS, Order, Wish, images};
@@ -12,6 +13,8 @@ use crate::scheduler::state::Scheduler;
 
 /// The graph seldom gets as deep, and a hint's memory grows with its position.
 const MAX_PLIES: usize = 40;
+/// How databases, and the libraries made of them, mark a move that loses.
+const LOST_LABEL: &str = "L";
 const MAX_NAME_LETTERS: usize = 100;
 
 impl Order {
@@ -44,8 +47,8 @@ impl Order {
 
 fn gather(record: &Record, game: Game, moves: &mut Vec<(u16, Point)>) -> Result<(), Error> {
     let tree = &record.tree;
-    let mut waiting = vec![(NodeId::ROOT, Position::empty(game))];
-    while let Some((node, mut position)) = waiting.pop() {
+    let mut waiting = vec![(NodeId::ROOT, NodeId::ROOT, Position::empty(game))];
+    while let Some((parent, node, mut position)) = waiting.pop() {
         let ply = position.stone_count();
         if !tree.notes(node).setup.is_empty() || ply == MAX_PLIES {
             continue;
@@ -53,11 +56,19 @@ fn gather(record: &Record, game: Game, moves: &mut Vec<(u16, Point)>) -> Result<
         if let Some(play) = tree.play(node) {
             let cell = play.point.filter(|_| play.color == position.turn());
             match cell.filter(|&cell| position.play(cell).is_ok()) {
-                Some(cell) => moves.push((ply as u16, cell)),
+                Some(cell) => {
+                    let label = tree.notes(parent).labels.get(&cell);
+                    let is_lost =
+                        label.is_some_and(|label| label.split('/').next() == Some(LOST_LABEL));
+                    moves.push((ply as u16 | if is_lost { NO_HINT } else { 0 }, cell));
+                }
                 None => continue,
             }
         }
-        waiting.extend(tree.children(node).map(|child| (child, position.clone())));
+        waiting.extend(
+            tree.children(node)
+                .map(|child| (node, child, position.clone())),
+        );
         if moves.len() + waiting.len() > MAX_HINTS {
             return Err(Error::refused(format!(
                 "a library may have {MAX_HINTS} moves within its first {MAX_PLIES} plies"
@@ -77,12 +88,12 @@ impl Scheduler {
             };
             let mut line = vec![Position::empty(order.game)];
             for &(ply, cell) in moves {
-                line.truncate(usize::from(ply) + 1);
+                line.truncate(usize::from(ply & !NO_HINT) + 1);
                 let mut position = line[line.len() - 1].clone();
                 let (canonical, map) = position.canonical();
                 let new = images(&canonical, map.apply(cell));
                 let cells = hints.entry(Key::of(&canonical)).or_default();
-                cells.extend(new);
+                cells.extend(new.into_iter().filter(|_| ply & NO_HINT == 0));
                 cells.sort_unstable();
                 cells.dedup();
                 if position.play(cell).is_ok() {

@@ -75,7 +75,7 @@ struct Worker {
 }
 
 enum Check {
-    Claim(usize, InCheck),
+    Claim(usize, Box<InCheck>),
     Reuse(Reuse),
 }
 
@@ -240,7 +240,7 @@ impl World<'_> {
                 self.occupy_scheduler(TO_CONCLUDE);
                 match check {
                     Check::Claim(index, in_check) => {
-                        let pending = self.lab.conclude(in_check, order, ruling, clock)?;
+                        let pending = self.lab.conclude(*in_check, order, ruling, clock)?;
                         self.go_on_with(index, pending)?;
                     }
                     Check::Reuse(reuse) => {
@@ -296,7 +296,7 @@ impl World<'_> {
         match self.lab.next_order(pending, self.clock())? {
             Ok((in_check, order)) => self
                 .checks
-                .push_back((Check::Claim(index, in_check), order)),
+                .push_back((Check::Claim(index, Box::new(in_check)), order)),
             Err(receipt) => {
                 ensure!(
                     receipt.refused.is_empty(),

@@ -180,16 +180,21 @@ impl Coordinator {
 }
 
 impl Oracle for Coordinator {
-    fn verdicts(&mut self, game: Game, moves: &[Point], time: Duration) -> Vec<(Point, Verdict)> {
-        let Ok(position) = Position::from_moves(game, moves) else {
+    fn verdicts(
+        &mut self,
+        position: &Position,
+        moves: Option<&[Point]>,
+        time: Duration,
+    ) -> Vec<(Point, Verdict)> {
+        let Some(moves) = moves else {
             return Vec::new();
         };
-        if let Some(win) = self.recall(&position, moves) {
-            return win.verdicts(&position);
+        if let Some(win) = self.recall(position, moves) {
+            return win.verdicts(position);
         }
         let mut verdicts = Vec::new();
         self.attempt(time, |this, time| {
-            this.gather((&position, moves), time, &mut verdicts)
+            this.gather((position, moves), time, &mut verdicts)
         });
         verdicts
     }

@@ -13,7 +13,7 @@ use five_search::engine::{EngineBoard, Purpose, Searcher, Tree, WIN, plies_of_pr
 use self::proving::{Finding, Prover};
 use self::roots::{Root, Roots};
 use crate::limits::Meter;
-use crate::{Analysis, Line, Options, Request, Source, Verdict};
+use crate::{Analysis, Keeper, Line, Options, Request, Source, Verdict};
 
 const FIRST_ROUND_NODES: f64 = 8.0;
 /// Each round has so many times the nodes of the one before.
@@ -51,6 +51,10 @@ impl Full {
             prover: Prover::new(threads, prover_mb, options.seed),
             threads,
         }
+    }
+
+    pub fn set_keeper(&mut self, keeper: Option<Keeper>) {
+        self.prover.keeper = keeper;
     }
 
     pub fn load(&self) -> f32 {

@@ -10,6 +10,7 @@ use five_game::{Color, Point, Position};
 use five_proof::{Certificate, CheckError, CheckOptions, Checked, check};
 use five_search::{By, Solver, Task};
 
+use crate::Keeper;
 use crate::limits::Meter;
 
 /// Beyond this the store is emptied between moves, since collecting it takes a time that no clock allows for.
@@ -21,6 +22,7 @@ const STOP_POLL: Duration = Duration::from_millis(20);
 pub struct Prover {
     options: five_search::Options,
     solver: Solver,
+    pub keeper: Option<Keeper>,
 }
 
 pub enum Finding {
@@ -41,6 +43,7 @@ impl Prover {
         Prover {
             solver: Solver::new(options.clone()),
             options,
+            keeper: None,
         }
     }
 
@@ -74,7 +77,10 @@ impl Prover {
             return Finding::Nothing;
         };
         match self.check(&certificate, meter) {
-            Ok(_) => Finding::Checked(certificate),
+            Ok(_) => {
+                self.keeper.iter().for_each(|keep| keep(&certificate));
+                Finding::Checked(certificate)
+            }
             Err(CheckError::Undecided(_)) => Finding::Unchecked(certificate),
             Err(CheckError::Rejected { .. }) => Finding::Nothing,
         }

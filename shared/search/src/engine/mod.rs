@@ -1,4 +1,4 @@
-//! The tree search of the playing engine. docs/engine.md describes it.
+//! The tree search of the playing engine. docs/engine-search.md describes it.
 //!
 //! Nothing that it says has been checked, so none of it is a verdict.
 

@@ -77,7 +77,8 @@ const operations = Object.entries(paths).flatMap(([path, methods]) =>
     element: route(path, method, operation),
   })),
 );
-const cards = ["Positions", "Progress", "Playing", "Engine", "Operator", "Monitoring"].map((name) => {
+const GROUPS = ["Positions", "Requests", "Progress", "Playing", "Engine", "Mirrors", "Operator", "Monitoring"];
+const cards = GROUPS.map((name) => {
   const own = operations.filter(({ tag }) => tag === name).map(({ element }) => element);
   return h("section", { class: "card" }, h("h2", {}, name), h("div", {}, ...own));
 });

@@ -10,6 +10,7 @@ import { isField, listen, readRecord } from "./input.js";
 import { Line } from "./line.js";
 import { marksOf, meanings } from "./marks.js";
 import { foulsPanel, movesPanel, notesPanel, verdictPanel } from "./panels.js";
+import { SolvingPanel } from "./solving.js";
 import { SteeringPanel } from "./steering.js";
 
 const PERIOD_MS = 2000;
@@ -19,6 +20,7 @@ const [ruleField, boardField] = ["rule", "board"].map((name) => field(formById("
 const board = new Board(byId("board"), (cell) => study?.position.finished || steering.takes(cell) || play([cell]));
 const engine = new EnginePanel(render);
 const steering = new SteeringPanel(line, ask);
+const solving = new SolvingPanel(line, ask);
 const [requests, loads] = [new Latest(), new Latest()];
 /**
  * Of the position in view; null until it has come.
@@ -36,6 +38,7 @@ const isShown = (name) => /** @type {HTMLInputElement} */ (byId("layers").queryS
 
 function render() {
   engine.follow(line.game, line.played, line.moves);
+  solving.follow(study?.position ?? null);
   const marks = [...(study ? marksOf(study, { zone: isShown("zone"), heat: isShown("heat") }) : []), ...engine.marks];
   const stones = stonesOf(line.played, isShown("numbers"));
   board.draw({ board: line.game.board, stones, marks }, study?.position.finished ? null : colorOf(line.at));
@@ -161,4 +164,7 @@ if (line.recall()) {
   const named = new URLSearchParams(location.search);
   load(Object.fromEntries(["rule", "board", "moves"].map((name) => [name, named.get(name) ?? ""])), null, insist);
 }
-poll(PERIOD_MS, async () => study?.position.verdict === "unknown" && !study.position.finished && ask());
+poll(PERIOD_MS, async () => {
+  const isOpen = study?.position.verdict === "unknown" && !study.position.finished;
+  if ((await solving.poll()) || isOpen) await ask();
+});

@@ -29,6 +29,7 @@ export class ApiError extends Error {
  * @property {object} [json]
  * @property {Blob} [file]
  * @property {string} [token]
+ * @property {boolean} [wantsFile] Whether the answer is a Blob, which may take long.
  * @property {AbortSignal} [signal]
  */
 
@@ -39,18 +40,19 @@ export function address(path, query = {}) {
 }
 
 /** @type {(route: string, options?: Options) => Promise<any>} */
-export async function call(route, { method, query, json, file, token, signal } = {}) {
+export async function call(route, { method, query, json, file, token, signal, wantsFile } = {}) {
   const body = json ? JSON.stringify(json) : file;
   const headers = {
     ...(body && { "Content-Type": json ? "application/json" : "application/octet-stream" }),
     ...(token && { Authorization: `Bearer ${token}` }),
   };
   // The engine and uploads may take long, but a read that does has been lost.
-  const signals = [...(signal ? [signal] : []), ...(body ? [] : [AbortSignal.timeout(PATIENCE_MS)])];
+  const signals = [...(signal ? [signal] : []), ...(body || wantsFile ? [] : [AbortSignal.timeout(PATIENCE_MS)])];
   const request = { method: method ?? (body ? "POST" : "GET"), headers, body, signal: AbortSignal.any(signals) };
   let response, text;
   try {
     response = await fetch(address(`api/v1/${route}`, query), request);
+    if (wantsFile && response.ok) return await response.blob();
     text = await response.text();
   } catch {
     signal?.throwIfAborted();

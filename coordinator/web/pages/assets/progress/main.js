@@ -1,4 +1,5 @@
 import { call, poll } from "../lib/api.js";
+import { campaignTable } from "../lib/campaigns.js";
 import { byId, h, show } from "../lib/dom.js";
 import { count } from "../lib/words.js";
 import { chart } from "./chart.js";
@@ -23,15 +24,18 @@ function figures({ targets, nodes, jobs, proofs, worker_counts }) {
 }
 
 async function refresh() {
-  /** @type {[Api.Status, Api.Progress, {items: Api.Branch[]}]} */
-  const [status, progress, branches] = await Promise.all([
+  /** @type {[Api.Status, Api.Progress, {items: Api.Branch[]}, Api.Campaign[]]} */
+  const [status, progress, branches, campaigns] = await Promise.all([
     call("status"),
     call("progress"),
     call("branches", { query: { limit: BRANCHES } }),
+    call("campaigns"),
   ]);
   const hasTargets = status.targets.length > 0;
   byId("damage").hidden = status.journal_damage === 0;
-  byId("empty").hidden = hasTargets;
+  byId("empty").hidden = hasTargets || campaigns.length > 0;
+  byId("standing").hidden = campaigns.length === 0;
+  show(byId("campaigns"), campaignTable(campaigns));
   byId("work").hidden = !hasTargets;
   show(byId("figures"), ...figures(status));
   show(byId("targets"), ...targetCards(progress.targets, status));

@@ -1,11 +1,14 @@
 import { call, explain, poll } from "../lib/api.js";
-import { byId, field, formById, onAction, onSubmit, say, show } from "../lib/dom.js";
+import { campaignTable } from "../lib/campaigns.js";
+import { byId, field, formById, h, onAction, onSubmit, say, show } from "../lib/dom.js";
 import { describe, isSignedIn, operate, orderTable, signIn, signOut, steer, undo } from "../lib/operator.js";
 import { listBoards } from "../lib/words.js";
+import { campaignActions, pauseCampaign, removeCampaign, showFields, startCampaign } from "./campaigns.js";
 import { edit, remove, save, setPause, targetTable } from "./targets.js";
 
 const PERIOD_MS = 5000;
 const [signInForm, orderForm, libraryForm, termsForm] = ["sign-in", "order", "library", "terms"].map(formById);
+const [campaignForm, exportForm] = ["campaign", "export"].map(formById);
 
 /** @type {Api.Target[]} */
 let targets = [];
@@ -13,7 +16,8 @@ let targets = [];
 async function refresh() {
   byId("sign-in").hidden = isSignedIn();
   byId("tools").hidden = !isSignedIn();
-  const [orders, status] = await Promise.all([call("steering"), call("status")]);
+  const [orders, status, campaigns] = await Promise.all([call("steering"), call("status"), call("campaigns")]);
+  show(byId("campaigns"), campaignTable(campaigns, campaignActions));
   targets = status.targets;
   show(byId("targets"), targetTable(targets));
   show(byId("orders"), orderTable(orders, "None: the search chooses by itself."));
@@ -58,7 +62,24 @@ async function loadLibrary() {
   return `In force: ${describe(await operate("libraries", { query, file }))}.`;
 }
 
-listBoards(field(orderForm, "board"), true);
+async function exportVerdicts() {
+  const query = Object.fromEntries(new FormData(exportForm));
+  const href = URL.createObjectURL(await operate("export", { query, wantsFile: true }));
+  const name = `five-${query.rule}-${query.board}.${query.format}`;
+  h("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+  return `The verdicts are in ${name}.`;
+}
+
+for (const form of [orderForm, campaignForm, exportForm]) listBoards(field(form, "board"), form !== campaignForm);
+onSubmit(campaignForm, () => report(() => startCampaign(campaignForm)));
+campaignForm.addEventListener("change", () => showFields(campaignForm));
+onAction(byId("campaigns"), {
+  pause: (id) => report(() => pauseCampaign(id, true)),
+  resume: (id) => report(() => pauseCampaign(id, false)),
+  remove: (id) => confirm(`Remove campaign ${id}? What was proved stays.`) && report(() => removeCampaign(id)),
+});
+onSubmit(exportForm, () => report(exportVerdicts));
 onSubmit(signInForm, () => report(enter));
 onSubmit(orderForm, () => report(giveOrder));
 onSubmit(libraryForm, () => report(loadLibrary));

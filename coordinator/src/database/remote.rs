@@ -1,12 +1,17 @@
 //! Requests to a coordinator that is running.
 
+use std::fs::{self, File};
 use std::io::Read;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use five_coordinator::Token;
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use reqwest::{Method, Url, redirect};
+
+use crate::storage::layout::{ADDRESS_FILE, LOCK};
+use crate::volunteers::Token;
 
 /// For connecting, for the answer's head, and for each read of its body.
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -18,13 +23,21 @@ const MAX_PROBLEM_BYTES: u64 = 4096;
 pub struct Remote {
     http: Client,
     server: String,
-    token: String,
+    token: Option<String>,
 }
 
 impl Remote {
     /// `is_local`: whether the server is known to be this machine, which no proxy should come between.
     pub fn new(server: &str, token: &str, is_local: bool) -> Result<Remote> {
         Token::new(token)?;
+        Ok(Remote {
+            token: Some(token.trim().to_owned()),
+            ..Remote::public(server, is_local)?
+        })
+    }
+
+    /// Without a token.
+    pub fn public(server: &str, is_local: bool) -> Result<Remote> {
         let url = Url::parse(server)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -43,13 +56,20 @@ impl Remote {
         Ok(Remote {
             http: builder.build().context("cannot set up the HTTP client")?,
             server: url.as_str().trim_end_matches('/').to_owned(),
-            token: token.trim().to_owned(),
+            token: None,
         })
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.http.request(method, format!("{}{path}", self.server));
-        request.bearer_auth(&self.token)
+        match &self.token {
+            Some(token) => request.bearer_auth(token),
+            None => request,
+        }
+    }
+
+    pub(super) fn address(&self) -> &str {
+        &self.server
     }
 }
 
@@ -73,4 +93,19 @@ pub fn refusal(response: Response) -> anyhow::Error {
         Some(detail) => anyhow!("the coordinator answered {status}: {detail:?}"),
         None => anyhow!("the server answered {status}"),
     }
+}
+
+/// The URL of the server that holds a data folder. A killed one leaves its address behind, and the
+/// token must not go to whatever has that port now.
+pub fn local_server(data: &Path) -> Option<String> {
+    File::open(data.join(LOCK)).ok()?.try_lock().err()?;
+    let address = fs::read_to_string(data.join(ADDRESS_FILE)).ok()?;
+    let mut address: SocketAddr = address.trim().parse().ok()?;
+    if address.ip().is_unspecified() {
+        address.set_ip(match address {
+            SocketAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+            SocketAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
+        });
+    }
+    Some(format!("http://{address}"))
 }

@@ -1,0 +1,144 @@
+//! *Probes*: single searches for requests and campaigns. Unlike a target's jobs they leave no hints,
+//! so a million of them cost the graph only their proofs.
+
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::time::{Duration, Instant};
+
+use five_protocol::{JobId, Task};
+use tokio::sync::oneshot;
+
+/// Targets and campaigns share the time evenly, but neither saves up more than this, in seconds.
+const MAX_LEAD: f64 = 60.0;
+
+pub struct Probe {
+    pub task: Task,
+    pub budget: Duration,
+    /// `None` for a campaign's.
+    pub request: Option<Urgency>,
+    /// Closed if nobody waits any more. It is dropped if the job is lost.
+    pub done: oneshot::Sender<Probed>,
+}
+
+/// A request's place among those of its asker: the least searched first, and then the oldest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Urgency {
+    pub asker: u64,
+    pub used: Duration,
+    pub id: u32,
+}
+
+/// What came of a probe.
+#[derive(Clone, Copy, Default)]
+pub struct Probed {
+    pub is_proved: bool,
+    pub used: Duration,
+    /// Whether it had all the time that it wanted.
+    pub is_whole: bool,
+    /// The worker's guess at the ants that a proof still needs.
+    pub remaining: f32,
+    /// Of its proof.
+    pub bytes: usize,
+}
+
+#[derive(Default)]
+struct Asker {
+    /// His CPU seconds, as in start-time fair queueing. The least comes next.
+    turn: f64,
+    waiting: BTreeMap<(Urgency, u64), (Probe, Instant)>,
+}
+
+#[derive(Default)]
+pub struct Probes {
+    askers: HashMap<u64, Asker>,
+    /// The turn at which the latest request's job began.
+    clock: f64,
+    arrivals: u64,
+    standing: VecDeque<Probe>,
+    /// The seconds that campaigns have had more than targets.
+    lead: f64,
+    running: HashMap<JobId, Probe>,
+}
+
+impl Probes {
+    pub fn add(&mut self, probe: Probe, now: Instant) {
+        let Some(urgency) = probe.request else {
+            return self.standing.push_back(probe);
+        };
+        self.arrivals += 1;
+        let asker = self.askers.entry(urgency.asker).or_default();
+        asker.turn = asker.turn.max(self.clock);
+        asker.waiting.insert((urgency, self.arrivals), (probe, now));
+    }
+
+    pub fn take_request(&mut self) -> Option<Probe> {
+        loop {
+            let askers = self.askers.values_mut();
+            let first = |asker: &Asker| asker.waiting.keys().next().map(|(it, _)| it.id);
+            let asker = (askers.filter(|asker| !asker.waiting.is_empty()))
+                .min_by(|a, b| a.turn.total_cmp(&b.turn).then(first(a).cmp(&first(b))))?;
+            let (_, (probe, _)) = asker.waiting.pop_first()?;
+            if !probe.done.is_closed() {
+                self.clock = self.clock.max(asker.turn);
+                return Some(probe);
+            }
+        }
+    }
+
+    pub fn take_standing(&mut self) -> Option<Probe> {
+        std::iter::from_fn(|| self.standing.pop_front()).find(|probe| !probe.done.is_closed())
+    }
+
+    /// Whether a campaign's probe goes before a target's job.
+    pub fn is_campaigns_turn(&self) -> bool {
+        self.lead <= 0.0
+    }
+
+    /// Books seconds, which are negative for a part of a budget that was not used. `None` is a target.
+    pub fn charge(&mut self, probe: Option<&Probe>, seconds: f64) {
+        match probe.map(|probe| probe.request) {
+            Some(Some(Urgency { asker, .. })) => {
+                self.askers.entry(asker).or_default().turn += seconds
+            }
+            Some(None) => self.lead = (self.lead + seconds).min(MAX_LEAD),
+            None => self.lead = (self.lead - seconds).max(-MAX_LEAD),
+        }
+    }
+
+    pub fn begin(&mut self, job: JobId, probe: Probe) {
+        self.running.insert(job, probe);
+    }
+
+    pub fn end(&mut self, job: JobId) -> Option<Probe> {
+        self.running.remove(&job)
+    }
+
+    pub fn is_request(&self, job: JobId) -> bool {
+        (self.running.get(&job)).is_some_and(|probe| probe.request.is_some())
+    }
+
+    pub fn running_requests(&self) -> HashSet<u32> {
+        (self
+            .running
+            .values()
+            .filter_map(|probe| Some(probe.request?.id)))
+        .collect()
+    }
+
+    /// Forgets the askers who are done, and tells whether a request's probe has waited since `time`.
+    pub fn tidy(&mut self, time: Instant) -> bool {
+        for asker in self.askers.values_mut() {
+            asker
+                .waiting
+                .retain(|_, (probe, _)| !probe.done.is_closed());
+        }
+        let is_busy = self.askers.values().any(|asker| !asker.waiting.is_empty());
+        let is_busy = is_busy || !self.running_requests().is_empty();
+        let clock = self.clock;
+        (self.askers).retain(|_, asker| !asker.waiting.is_empty() || is_busy && asker.turn > clock);
+        let mut waiting = self
+            .askers
+            .values()
+            .flat_map(|asker| asker.waiting.values());
+        waiting.any(|&(_, since)| since <= time)
+    }
+}
