@@ -124,7 +124,7 @@ impl SpotChecker {
         let Some(task) = task_at(task, findings, index) else {
             return Opinion::None;
         };
-        let Some(ours) = search(&task) else {
+        let Some(ours) = search(&task, ANTS) else {
             return Opinion::None;
         };
         let theirs = &findings[index as usize];
@@ -162,7 +162,7 @@ fn task_at(root: &Task, findings: &[Finding], mut index: u32) -> Option<Task> {
     steps.try_fold(root.clone(), |task, step| tasks::advanced(&task, step))
 }
 
-fn search(task: &Task) -> Option<Outcome> {
+fn search(task: &Task, ants: u64) -> Option<Outcome> {
     let mut solver = Solver::new(Options {
         memory_mb: MIN_MEMORY_MB,
         ..Options::default()
@@ -174,7 +174,7 @@ fn search(task: &Task) -> Option<Outcome> {
         ..five_search::Task::new(task.position.clone(), task.winner)
     };
     let stop = AtomicBool::new(false);
-    let mut watch = |progress: &five_search::Progress| stop.store(progress.ants >= ANTS, Relaxed);
+    let mut watch = |progress: &five_search::Progress| stop.store(progress.ants >= ants, Relaxed);
     solver.search(&task, &stop, &mut watch).ok()
 }
 
@@ -223,5 +223,40 @@ fn compare(
                 .iter()
                 .any(|best| best.step == child.step)
     };
-    (!their_moves.iter().any(is_among_best)).then_some("it leaves out the best moves")
+    let is_left_out = !their_moves.iter().any(is_among_best)
+        && stay_open(task, &our_moves[..BEST_FEW], theirs.ants);
+    is_left_out.then_some("it leaves out the best moves")
+}
+
+/// Whether these moves outlast a search longer than the worker's. A search replaces those that it gives up.
+fn stay_open(task: &Task, moves: &[&five_search::Finding], their_ants: u32) -> bool {
+    let ants = their_ants.saturating_mul(2).min(THOROUGH_ANTS);
+    let Some(Outcome::Open(later)) = search(task, ANTS.max(ants.into())) else {
+        return true;
+    };
+    let is_open =
+        |found: &&five_search::Finding| found.parent == Some(0) && found.remaining.is_finite();
+    (moves.iter()).all(|ours| later.iter().filter(is_open).any(|it| it.step == ours.step))
+}
+
+#[cfg(test)]
+mod tests {
+    use five_game::{Game, Position};
+
+    use super::*;
+
+    #[test]
+    fn best_moves_are_asked_for_only_where_a_longer_search_keeps_them() {
+        for (moves, are_kept) in [("h8h9", true), ("g8a1h8o1i8a15h9o15h7", false)] {
+            let position = Position::parse(Game::default(), moves).unwrap();
+            let task = tasks::goal(&position, position.turn());
+            let Some(Outcome::Open(mut found)) = search(&task, 1) else {
+                panic!("one ant proves neither");
+            };
+            found.retain(|it| it.parent == Some(0));
+            found.sort_by(|a, b| b.prior.total_cmp(&a.prior));
+            let best = Vec::from_iter(found.iter().take(BEST_FEW));
+            assert_eq!(stay_open(&task, &best, 2000), are_kept, "{moves}");
+        }
+    }
 }
