@@ -155,7 +155,9 @@ impl Args {
             seed: self.seed,
         };
         let mut engine = Engine::new(options.clone());
-        for certificate in self.proofs.named(Some(position.game()), self.threads)? {
+        let (wins, draws) = self.proofs.named(Some(position.game()), self.threads)?;
+        (draws.into_iter()).for_each(|book| engine.add_draw_book(Arc::new(book)));
+        for certificate in wins {
             match certificate {
                 AnyCertificate::Far(far) => engine.add_far_certificate(*far),
                 other => engine.add_certificate(Arc::new(other.plain()?)),

@@ -5,17 +5,22 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use five_proof::AnyCertificate;
+use five_proof::{AnyCertificate, CertificateFile};
 
 /// Reads either form. The path `-` is standard input.
-pub fn read(path: &Path) -> Result<AnyCertificate> {
+pub fn read_any(path: &Path) -> Result<CertificateFile> {
     let certificate = match path.to_str() {
-        Some("-") => AnyCertificate::read(io::stdin().lock()),
+        Some("-") => CertificateFile::read(io::stdin().lock()),
         _ => File::open(path)
             .map_err(Into::into)
-            .and_then(|file| AnyCertificate::read(BufReader::new(file))),
+            .and_then(|file| CertificateFile::read(BufReader::new(file))),
     };
     certificate.with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The same for the certificate of a win.
+pub fn read(path: &Path) -> Result<AnyCertificate> {
+    (read_any(path)?.win()).with_context(|| format!("cannot use {}", path.display()))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
@@ -40,7 +45,7 @@ impl Destination {
     }
 
     /// Binary if the name ends in `.five`, else text.
-    pub fn write(&self, certificate: &AnyCertificate) -> Result<()> {
+    pub fn write(&self, certificate: &CertificateFile) -> Result<()> {
         self.fill(|file| match has_extension(&self.0, "five") {
             true => certificate.write_packed(file),
             false => certificate.write(file),

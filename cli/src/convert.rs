@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use five_game::{format_moves, parse_cells};
-use five_proof::{AnyCertificate, Certificate, CheckError, CheckOptions};
+use five_proof::{AnyCertificate, Certificate, CertificateFile, CheckError, CheckOptions};
 use five_records::{CodePage, Format, Games, Record};
 
 use crate::args::{self, GameArgs};
@@ -49,7 +49,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "--depth is for a tree of moves: a cut certificate would prove nothing"
         );
         let destination = Destination::new(&args.output, &[Some(&args.input)])?;
-        destination.write(&args.branch(certificate_file::read(&args.input)?)?)?;
+        destination.write(&match args.after {
+            Some(_) => CertificateFile::Win(args.branch(certificate_file::read(&args.input)?)?),
+            None => certificate_file::read_any(&args.input)?,
+        })?;
         return Ok(ExitCode::SUCCESS);
     }
     let Some(format) = Format::of_path(&args.output).filter(|format| format.is_writable()) else {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use five_game::Game;
 use five_player::{Coordinator, Options};
-use five_proof::{AnyCertificate, CheckOptions};
+use five_proof::{AnyCertificate, CertificateFile, CheckOptions, DrawBook};
 
 use crate::data::DataArgs;
 use crate::{certificate_file, console, verify};
@@ -34,24 +34,41 @@ pub struct ProofArgs {
 
 impl ProofArgs {
     /// The certificates of `--proof` that are of this game, or of any, checked.
-    pub fn named(&self, game: Option<Game>, threads: usize) -> Result<Vec<AnyCertificate>> {
-        let mut certificates = Vec::new();
+    pub fn named(
+        &self,
+        game: Option<Game>,
+        threads: usize,
+    ) -> Result<(Vec<AnyCertificate>, Vec<DrawBook>)> {
+        let (mut wins, mut draws) = (Vec::new(), Vec::new());
         for path in &self.proof {
-            let (certificate, name) = (certificate_file::read(path)?, path.display());
+            let (certificate, name) = (certificate_file::read_any(path)?, path.display());
+            let proved @ Game { rule, board } = certificate.position().game();
+            let is_used = game.is_none_or(|game| proved == game);
             let options = CheckOptions {
                 threads,
                 ..CheckOptions::default()
             };
-            verify::with_progress(options, |options| certificate.check(options))
-                .with_context(|| format!("cannot use {name}"))?;
-            match certificate.position().game() {
-                proved if game.is_none_or(|game| proved == game) => certificates.push(certificate),
-                Game { rule, board } => console::note(format_args!(
+            let checked = verify::with_progress(options, |options| match certificate {
+                CertificateFile::Win(win) => {
+                    (win.check(options)).map(|_| wins.extend(is_used.then_some(win)))
+                }
+                CertificateFile::Draw(draw) => {
+                    // Its nodes decide what it takes.
+                    let options = CheckOptions {
+                        memory_mb: usize::MAX,
+                        ..options.clone()
+                    };
+                    DrawBook::new(draw, &options).map(|book| draws.extend(is_used.then_some(book)))
+                }
+            });
+            checked.with_context(|| format!("cannot use {name}"))?;
+            if !is_used {
+                console::note(format_args!(
                     "{name} is not used: it is for {rule}, board {board}"
-                )),
+                ));
             }
         }
-        Ok(certificates)
+        Ok((wins, draws))
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {

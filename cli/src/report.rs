@@ -5,19 +5,19 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use five_game::{Color, Point, Position};
-use five_proof::AnyCertificate;
+use five_game::{Color, Colors, Outcome, Point, Position};
+use five_proof::CertificateFile;
 use five_search::By;
 
 use crate::certificate_file::Destination;
-use crate::{console, status};
+use crate::{console, status, verify};
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
     /// Write the certificate here: binary if the name ends in .five, else text
     #[arg(long, value_name = "FILE")]
     proof: Option<PathBuf>,
-    /// Print one JSON object: verdict, move, line, nodes, seconds
+    /// Print one JSON object: verdict, cannot_win, move, line, nodes, seconds
     #[arg(long)]
     json: bool,
 }
@@ -41,6 +41,32 @@ impl Length {
             format!(
                 "best found: {counted}; not proved shortest, but there is no win{kind} in fewer than {at_least}"
             )
+        }
+    }
+}
+
+/// What a checked certificate says.
+pub struct Proof {
+    pub position: Position,
+    pub outcome: Option<Outcome>,
+    pub cannot_win: Colors,
+    pub play: Option<Point>,
+    pub line: Vec<Point>,
+    pub nodes: u64,
+}
+
+impl Proof {
+    pub fn of(certificate: &CertificateFile) -> Proof {
+        Proof {
+            position: certificate.position().clone(),
+            outcome: certificate.outcome(),
+            cannot_win: certificate.cannot_win(),
+            play: certificate.play(),
+            line: match certificate {
+                CertificateFile::Win(win) => win.main_line(),
+                CertificateFile::Draw(_) => Vec::new(),
+            },
+            nodes: certificate.node_count() as u64,
         }
     }
 }
@@ -69,25 +95,32 @@ impl Reporter {
         Reporter { by, length, ..self }
     }
 
+    pub fn wants_file(&self) -> bool {
+        self.destination.is_some()
+    }
+
     /// Saves and reports a checked certificate, or reports `unknown`.
     pub fn finish(
         self,
-        proof: Option<&AnyCertificate>,
+        certificate: Option<CertificateFile>,
         nodes: u64,
         time: Duration,
     ) -> Result<ExitCode> {
-        if let (Some(destination), Some(proof)) = (&self.destination, proof) {
-            destination.write(proof)?;
+        if let (Some(destination), Some(certificate)) = (&self.destination, &certificate) {
+            destination.write(certificate)?;
         }
-        let first_move = proof.and_then(AnyCertificate::play);
-        let main_line = proof.map(AnyCertificate::main_line).unwrap_or_default();
-        let line: Vec<String> = main_line.iter().map(Point::to_string).collect();
+        self.report(certificate.as_ref().map(Proof::of), nodes, time)
+    }
+
+    pub fn report(self, proof: Option<Proof>, nodes: u64, time: Duration) -> Result<ExitCode> {
+        let settled = proof.as_ref().filter(|proof| proof.outcome.is_some());
         let seconds = time.as_millis() as f64 / 1000.0;
         if self.json {
             let mut report = serde_json::json!({
-                "verdict": proof.map_or("unknown".into(), |proof| proof.winner().to_string()),
-                "move": first_move.as_ref().map(Point::to_string),
-                "line": line,
+                "verdict": Outcome::verdict_name(settled.and_then(|proof| proof.outcome)),
+                "cannot_win": proof.as_ref().map_or(Vec::new(), |proof| proof.cannot_win.names()),
+                "move": settled.and_then(|proof| proof.play).map(|point| point.to_string()),
+                "line": settled.map_or(Vec::new(), |proof| names(&proof.line)),
                 "nodes": nodes,
                 "seconds": seconds,
             });
@@ -95,27 +128,48 @@ impl Reporter {
                 report["shortest"] = serde_json::json!({"moves": moves, "at_least": at_least, "proved": at_least >= moves});
             }
             console::print(report)?;
-        } else if let Some(proof) = proof {
-            let by = first_move.map_or(String::new(), |point| format!(" by {point}"));
-            let mut lines = vec![
-                format!("{} wins{by}", proof.winner()),
-                format!("line: {}", line.join(" ")),
-            ];
-            lines.extend(forbidden_block(proof.position(), &main_line));
-            lines.extend(self.length.map(|length| length.describe(self.by)));
-            let size = proof.node_count();
-            lines.push(format!(
-                "searched {nodes} nodes in {seconds} s; the certificate has {size}"
-            ));
-            console::print(lines.join("\n"))?;
         } else {
-            let kind = kind(self.by);
+            let size = (proof.as_ref()).map_or(String::new(), |proof| {
+                format!("; the certificate has {}", proof.nodes)
+            });
+            let result = self.describe(proof.as_ref());
             console::print(format_args!(
-                "unknown: no win{kind} found for either side\nsearched {nodes} nodes in {seconds} s"
+                "{result}\nsearched {nodes} nodes in {seconds} s{size}"
             ))?;
         }
-        Ok(proof.map_or(ExitCode::from(status::UNKNOWN), |_| ExitCode::SUCCESS))
+        Ok(settled.map_or(ExitCode::from(status::UNKNOWN), |_| ExitCode::SUCCESS))
     }
+
+    fn describe(&self, proof: Option<&Proof>) -> String {
+        let Some(Proof {
+            position,
+            outcome,
+            play,
+            line,
+            cannot_win,
+            ..
+        }) = proof
+        else {
+            return format!("unknown: no win{} found for either side", kind(self.by));
+        };
+        let Some(Outcome::Won(winner)) = outcome else {
+            let (open, mover) = (outcome.map_or("unknown, but ", |_| ""), position.turn());
+            let by = play.map_or(String::new(), |point| format!("; {mover} holds by {point}"));
+            return format!("{open}{}{by}", verify::no_win(*cannot_win));
+        };
+        let by = play.map_or(String::new(), |point| format!(" by {point}"));
+        let mut lines = vec![
+            format!("{winner} wins{by}"),
+            format!("line: {}", names(line).join(" ")),
+        ];
+        lines.extend(forbidden_block(position, line));
+        lines.extend(self.length.map(|length| length.describe(self.by)));
+        lines.join("\n")
+    }
+}
+
+fn names(items: &[impl ToString]) -> Vec<String> {
+    items.iter().map(ToString::to_string).collect()
 }
 
 fn kind(by: By) -> String {

@@ -40,12 +40,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let shrunk = shrink(&given)?;
     let after = check(&shrunk)
         .context("the smaller certificate did not pass the checker, so nothing was written")?;
-    destination.write(&shrunk)?;
+    let count = shrunk.node_count();
+    destination.write(&five_proof::CertificateFile::Win(shrunk))?;
     console::print(format_args!(
         "{} nodes and {} visits became {} nodes and {} visits",
         given.node_count(),
         before.visits,
-        shrunk.node_count(),
+        count,
         after.visits
     ))?;
     Ok(ExitCode::SUCCESS)

@@ -5,9 +5,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use five_game::{Point, Position};
+use five_draws::{Decider, Finding, News};
+use five_game::{Colors, Point, Position};
 use five_player::ShippedProofs;
-use five_proof::{AnyCertificate, Certificate, CheckOptions};
+use five_proof::{
+    AnyCertificate, Certificate, CertificateFile, CheckOptions, DrawCertificate, Proved,
+};
 use five_search::{By, Forecast, Limits, Options, Progress, Solver, Unsolved, Unsupported};
 
 use crate::args::{self, GameArgs, KindArgs, PositionArgs, SearchArgs};
@@ -26,8 +29,9 @@ const MIN_MEMORY_MB: u64 = 32;
 const MAX_MEMORY_MB: u64 = 1 << 20;
 /// The program itself, its stacks and its buffers.
 const PROGRAM_MB: usize = 16;
+const FROM_FOLDER: &str = "the data folder has a proof";
 
-/// Search in this process for either side's win. Exits 0 if proved, 3 if unknown
+/// Search in this process for either side's win, or a draw. Exits 0 if proved, 3 if unknown
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -68,20 +72,36 @@ pub fn run(args: Args) -> Result<ExitCode> {
         &[args.position.path(&args.game), args.data.folder()],
     )?;
     let (start, memory_mb) = (Instant::now(), args.memory as usize - PROGRAM_MB);
+    // A stored win may be of any kind.
+    let stored = database.as_ref().filter(|_| args.kind.by == By::Any);
+    let stored = stored.map(|database| database.certificate(&position, &order));
+    let (stored_win, stored_draw) = match stored.transpose()?.flatten() {
+        Some(CertificateFile::Win(win)) => (Some(win), None),
+        Some(CertificateFile::Draw(draw)) => (None, Some(draw)),
+        None => (None, None),
+    };
+    let known = stored_draw
+        .as_ref()
+        .map_or(Colors::NONE, DrawCertificate::cannot_win);
+    let mut decider = Decider::new(&position, known, memory_mb / 2);
+    if !args.is_plain() {
+        decider = decider.without_draws();
+    }
     let mut solver = Solver::new(Options {
         threads: args.threads,
-        memory_mb,
+        memory_mb: memory_mb / if decider.seeks_draw() { 2 } else { 1 },
         seed: args.search.seed,
         without: args.search.without.clone(),
         by: args.kind.by,
         ..Options::default()
     });
-    // A stored win may be of any kind.
-    let stored = database.as_ref().filter(|_| args.kind.by == By::Any);
-    let stored = stored.map(|database| database.certificate(&position, &order));
-    let mut found = match stored.transpose()?.flatten() {
+    let mut found = match stored_win {
         Some(certificate) => Ok((certificate, Source::Folder)),
-        None => args.search(&mut solver, &position, &order, start),
+        None if known == Colors::BOTH => {
+            console::note(FROM_FOLDER);
+            Err((None, None))
+        }
+        None => args.search(&mut solver, &mut decider, (&position, &order), start),
     };
     let mut length = None;
     if args.shortest
@@ -93,26 +113,36 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (*certificate, length) = shorten(&mut solver, certificate.clone(), time);
         *source = Source::Search;
     }
-    let nodes = solver.nodes();
-    drop(solver);
+    let nodes = solver.nodes() + decider.nodes();
+    drop((solver, decider));
     let proof = match found {
         Ok((certificate, source)) => {
             args.accept(&certificate, source, &position)?;
             if let (Some(database), AnyCertificate::Plain(new), Source::Search) =
                 (&database, &certificate, source)
             {
-                database.keep(new, false);
+                database.keep(Proved::Win(new), false);
             }
-            Some(certificate)
+            Some(CertificateFile::Win(certificate))
         }
-        Err(Unsolved::Unsupported(cause)) => return Err(cause.into()),
-        Err(cause) => {
-            console::note(cause);
-            None
+        Err((Some(Unsolved::Unsupported(cause)), _)) => return Err(cause.into()),
+        Err((cause, new)) => {
+            cause.into_iter().for_each(console::note);
+            let is_new = new.is_some();
+            let both = stored_draw.into_iter().chain(new.map(|draw| *draw));
+            let draw = both.reduce(|first, second| first.joined(&second));
+            let draw = draw
+                .map(|draw| args.accept_draw(draw, &position))
+                .transpose()?;
+            if let Some((database, draw)) = database.as_ref().zip(draw.as_ref()).filter(|_| is_new)
+            {
+                database.keep(Proved::Draw(draw), false);
+            }
+            draw.map(CertificateFile::Draw)
         }
     };
     let reporter = reporter.with_kind(args.kind.by, length);
-    let status = reporter.finish(proof.as_ref(), nodes, start.elapsed());
+    let status = reporter.finish(proof, nodes, start.elapsed());
     data::finish(database).and(status)
 }
 
@@ -123,38 +153,59 @@ enum Source {
     Shipped,
 }
 
+/// Why the search has ended, unless by a draw, and its proof of who cannot win.
+type NoWin = (Option<Unsolved>, Option<Box<DrawCertificate>>);
+
 impl Args {
+    /// Whether any verdict will do, by any means.
+    fn is_plain(&self) -> bool {
+        self.kind.by == By::Any && self.search.without.is_empty()
+    }
+
+    fn time_left(&self, start: Instant) -> Option<Duration> {
+        (self.seconds).map(|limit| limit.saturating_sub(start.elapsed()))
+    }
+
     /// Turns to the shipped proofs once a short search has failed, if the time allows for their unpacking.
     fn search(
         &self,
         solver: &mut Solver,
-        position: &Position,
-        order: &[Point],
+        decider: &mut Decider,
+        (position, order): (&Position, &[Point]),
         start: Instant,
-    ) -> Result<(AnyCertificate, Source), Unsolved> {
+    ) -> Result<(AnyCertificate, Source), NoWin> {
         let (mut bar, stop) = (SearchProgress::new(), AtomicBool::new(false));
         let mut search = |ants| {
-            let time = self
-                .seconds
-                .map(|limit| limit.saturating_sub(start.elapsed()));
-            let mut show = |progress: &Progress| {
-                show(&mut bar, progress, start.elapsed() * self.threads as u32)
+            let limits = Limits::new(self.time_left(start), ants);
+            let mut show = |news: News| match news {
+                News::OfWins(progress) => {
+                    show(&mut bar, progress, start.elapsed() * self.threads as u32)
+                }
+                News::OfBoth(nodes) => {
+                    let facts = format!("seeking a win or a draw; {nodes} positions");
+                    bar.forecast(None, start.elapsed(), &facts)
+                }
             };
-            let certificate = solver.solve(position, Limits::new(time, ants), &stop, &mut show)?;
-            Ok((certificate.into(), Source::Search))
+            match decider.run(solver, limits, &stop, &mut show) {
+                Finding::Win(win) => Ok((win.into(), Source::Search)),
+                Finding::Draw(draw) => Err((None, Some(Box::new(draw)))),
+                Finding::Unknown(cause, draw) => Err((Some(cause), draw.map(Box::new))),
+            }
         };
         let mut shipped = ShippedProofs::new(self.memory as usize / 2);
-        let is_plain = self.kind.by == By::Any && self.search.without.is_empty();
         let has_time = self
             .seconds
             .is_none_or(|limit| limit >= MIN_TIME_FOR_SHIPPED);
-        if is_plain && has_time && !self.no_shipped_proofs && shipped.may_reach(position) {
+        if self.is_plain() && has_time && !self.no_shipped_proofs && shipped.may_reach(position) {
             match search(Some(ANTS_BEFORE_SHIPPED)) {
-                Err(
-                    Unsolved::Limit
-                    | Unsolved::NoMoves
-                    | Unsolved::Unsupported(Unsupported::Spread(_)),
-                ) => {}
+                Err((
+                    Some(
+                        Unsolved::Limit
+                        | Unsolved::NoMoves
+                        | Unsolved::Unsupported(Unsupported::Spread(_)),
+                    ),
+                    _,
+                )) => {}
                 ended => return ended,
             }
             if let Some(certificate) = shipped.certificate(position, order) {
@@ -163,6 +214,20 @@ impl Args {
         }
         drop(shipped);
         search(None)
+    }
+
+    fn accept_draw(&self, draw: DrawCertificate, position: &Position) -> Result<DrawCertificate> {
+        ensure!(
+            draw.position() == position,
+            "the certificate is of another position"
+        );
+        let options = CheckOptions {
+            memory_mb: (self.memory as usize - PROGRAM_MB) / 4 * 3,
+            ..CheckOptions::default()
+        };
+        verify::with_progress(options, |options| draw.check(options))
+            .context("the certificate did not pass the checker, so there is no verdict")?;
+        Ok(draw)
     }
 
     /// The shipped proofs were checked before they were built in.
@@ -179,7 +244,7 @@ impl Args {
         let whose = match source {
             Source::Search => "search's",
             Source::Folder => {
-                console::note("the data folder has a proof");
+                console::note(FROM_FOLDER);
                 "data folder's"
             }
             Source::Shipped => {

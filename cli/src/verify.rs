@@ -7,8 +7,8 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use five_game::{Color, Game};
-use five_proof::{AnyCertificate, Certificate, CheckError, CheckOptions, Checked, check};
+use five_game::{Color, Colors, Game, Position};
+use five_proof::{Certificate, CertificateFile, CheckError, CheckOptions, Checked, check};
 
 use crate::{args, certificate_file, console, status};
 
@@ -24,13 +24,13 @@ pub struct Args {
     /// Give up, as undecided, after checking this long
     #[arg(long, value_name = "S", value_parser = args::seconds)]
     seconds: Option<Duration>,
-    /// The most memory for remembered positions
+    /// The most memory for what the check remembers
     #[arg(long, value_name = "MB", default_value_t = 1024)]
     memory: usize,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let certificate = certificate_file::read(&args.file)?;
+    let certificate = certificate_file::read_any(&args.file)?;
     let start = Instant::now();
     let options = CheckOptions {
         threads: args.threads,
@@ -38,25 +38,25 @@ pub fn run(args: Args) -> Result<ExitCode> {
         deadline: args.seconds.map(|seconds| start + seconds),
         ..CheckOptions::default()
     };
-    let (line, status) = match with_progress(options, |options| certificate.check(options)) {
-        Ok(checked) => {
-            let (nodes, seconds) = (certificate.node_count(), start.elapsed().as_secs_f64());
-            let Checked {
-                visits,
-                longest,
-                omits_mirrors,
-                ..
-            } = checked;
-            let mirrors = if omits_mirrors {
-                "; mirrored replies are left out"
-            } else {
-                ""
-            };
+    let checked = with_progress(options, |options| match &certificate {
+        CertificateFile::Win(win) => (win.check(options)).map(|checked| {
             (
-                format!(
-                    "verified: {}\n{nodes} nodes, {visits} visits, {seconds:.2} s; the longest walk has {longest} moves of the winner{mirrors}",
-                    claim(&certificate)
-                ),
+                format!("{} wins", win.winner()),
+                checked.visits,
+                remarks(&checked),
+            )
+        }),
+        CertificateFile::Draw(draw) => {
+            (draw.check(options)).map(|visits| (no_win(draw.cannot_win()), visits, String::new()))
+        }
+    });
+    let (line, status) = match checked {
+        Ok((claim, visits, remarks)) => {
+            let (nodes, seconds) = (certificate.node_count(), start.elapsed().as_secs_f64());
+            let position = describe(certificate.position());
+            let counts = format!("{nodes} nodes, {visits} visits, {seconds:.2} s");
+            (
+                format!("verified: {claim}\n{position}\n{counts}{remarks}"),
                 0,
             )
         }
@@ -69,6 +69,25 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::from(status))
 }
 
+fn remarks(checked: &Checked) -> String {
+    let mirrors = match checked.omits_mirrors {
+        true => "; mirrored replies are left out",
+        false => "",
+    };
+    format!(
+        "; the longest walk has {} moves of the winner{mirrors}",
+        checked.longest
+    )
+}
+
+/// For one or both colours that cannot win.
+pub fn no_win(colors: Colors) -> String {
+    match colors.names().as_slice() {
+        [color] => format!("{color} cannot win"),
+        _ => "draw".to_owned(),
+    }
+}
+
 pub fn check_with_progress(
     certificate: &Certificate,
     options: CheckOptions,
@@ -77,10 +96,7 @@ pub fn check_with_progress(
 }
 
 /// Runs a check, and shows on standard error that a long one is alive.
-pub fn with_progress(
-    options: CheckOptions,
-    check: impl FnOnce(&CheckOptions) -> Result<Checked, CheckError>,
-) -> Result<Checked, CheckError> {
+pub fn with_progress<T>(options: CheckOptions, check: impl FnOnce(&CheckOptions) -> T) -> T {
     let visits = Arc::new(AtomicU64::new(0));
     let options = CheckOptions {
         progress: Some(visits.clone()),
@@ -101,9 +117,8 @@ pub fn with_progress(
     })
 }
 
-/// What was proved: a right certificate of another position is worth nothing to the reader.
-fn claim(certificate: &AnyCertificate) -> String {
-    let position = certificate.position();
+/// A right certificate of another position is worth nothing to the reader.
+fn describe(position: &Position) -> String {
     let Game { rule, board } = position.game();
     let stones = |color| match position.stones(color) {
         [] => "none".into(),
@@ -114,8 +129,7 @@ fn claim(certificate: &AnyCertificate) -> String {
             .join(","),
     };
     format!(
-        "{} wins\n{rule}, board {board}, black {}, white {}, {} to move",
-        certificate.winner(),
+        "{rule}, board {board}, black {}, white {}, {} to move",
         stones(Color::Black),
         stones(Color::White),
         position.turn(),

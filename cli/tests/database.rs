@@ -96,7 +96,7 @@ fn a_map_is_kept_and_each_mark_has_its_certificate() {
     let rows = five_tables::read(&folder.join("all.tsv")).unwrap();
     assert!(
         rows.iter()
-            .all(|row| row.winner == Some(five_game::Color::Black))
+            .all(|row| row.outcome == Some(five_game::Outcome::Won(five_game::Color::Black)))
     );
     assert_eq!(five(folder, "convert all.db back.sgf").0, 0);
     assert!(

@@ -160,7 +160,7 @@ fn out_of_time_is_unknown() {
 }
 
 #[test]
-fn out_of_moves_is_unknown() {
+fn a_board_without_room_for_a_five_is_a_draw() {
     let folder = tempdir().unwrap();
     // Every line of five holds stones of both sides.
     let drawn = [
@@ -172,8 +172,8 @@ fn out_of_moves_is_unknown() {
         "c1,d1,e2,a2,b3,c3,d4,e4,a5,b5",
     ];
     assert_eq!(
-        result(prove(folder.path(), &drawn).output().unwrap(), 3)["verdict"],
-        "unknown"
+        result(prove(folder.path(), &drawn).output().unwrap(), 0)["verdict"],
+        "draw"
     );
 }
 

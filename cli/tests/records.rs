@@ -193,10 +193,10 @@ fn a_review_names_the_mistake() {
     assert_eq!(report["first_loss"], 1);
     assert_eq!(
         report["mistakes"],
-        json!([{"number": 1, "side": "black", "move": "h8", "loses": true, "at_the_latest": false, "missed": "e1"}])
+        json!([{"number": 1, "side": "black", "move": "h8", "loses": true, "at_the_latest": false, "missed": "e1", "throws_away_win": true}])
     );
     assert_eq!(
         report["positions"][1],
-        json!({"verdict": "white", "move": "e15"})
+        json!({"verdict": "white", "cannot_win": ["black"], "move": "e15"})
     );
 }

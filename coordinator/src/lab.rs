@@ -50,7 +50,7 @@ impl Lab<'_> {
     ) -> Result<Option<Job>, Error> {
         let (assignment, wants_vetting) = self.0.change_blocking(move |scheduler| {
             Ok((
-                scheduler.assign(worker, is_idle, now)?,
+                scheduler.assign((worker, false), is_idle, now)?,
                 scheduler.wants_vetting(),
             ))
         })?;

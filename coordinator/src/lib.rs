@@ -30,7 +30,7 @@ pub use database::{Database, Merged, Origin};
 pub use database::{Remote, local_server, refusal, send};
 pub use error::Error;
 pub use http::serve;
-pub use queries::EXPORT_DEPTH;
+pub use queries::{EXPORT_DEPTH, Verdict};
 pub use scheduler::Standing;
 pub use service::{
     Audit, Coordinator, Method, audit, back_up_stopped, mend, restore, restore_proofs, save_backup,

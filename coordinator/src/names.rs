@@ -2,25 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use five_game::{Color, Map, Point, Position};
+use five_game::{Color, Map, Outcome, Point, Position};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-/// The side with a checked win, or that has won. A full board is `unknown` too.
+/// The side with a checked win, or that has won. In a `draw` neither can win, or the board is full.
 #[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 #[schema(as = Verdict)]
 pub enum VerdictName {
     Black,
     White,
+    Draw,
     Unknown,
 }
 
-impl From<Option<Color>> for VerdictName {
-    fn from(winner: Option<Color>) -> VerdictName {
-        match winner {
-            Some(Color::Black) => VerdictName::Black,
-            Some(Color::White) => VerdictName::White,
+impl From<Option<Outcome>> for VerdictName {
+    fn from(outcome: Option<Outcome>) -> VerdictName {
+        match outcome {
+            Some(Outcome::Won(Color::Black)) => VerdictName::Black,
+            Some(Outcome::Won(Color::White)) => VerdictName::White,
+            Some(Outcome::Draw) => VerdictName::Draw,
             None => VerdictName::Unknown,
         }
     }

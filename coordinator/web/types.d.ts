@@ -1,6 +1,6 @@
 // The parts of the API that the pages read. /api/v1/openapi.json describes them.
 declare namespace Api {
-  type Verdict = "black" | "white" | "unknown";
+  type Verdict = "black" | "white" | "draw" | "unknown";
   type Seat = "first" | "second";
   interface Game {
     rule: string;
@@ -14,8 +14,9 @@ declare namespace Api {
     finished: boolean;
     foul: string | null;
     verdict: Verdict;
+    cannot_win: string[];
     move: string | null;
-    children: { move: string; verdict: Verdict; answer: string | null }[];
+    children: { move: string; verdict: Verdict; cannot_win: string[]; answer: string | null }[];
   }
   interface Forbidden {
     move: string;
@@ -70,6 +71,7 @@ declare namespace Api {
     settled: number;
     black: number;
     white: number;
+    drawn: number;
     is_counted: boolean;
     round_seconds: number;
     cpu_seconds: number;
@@ -97,6 +99,8 @@ declare namespace Api {
     white: string[];
     turn: string;
     verdict: Verdict;
+    cannot_win: string[];
+    seeks_draw: boolean;
     favourite: string | null;
     move: string | null;
     ants_spent: number;

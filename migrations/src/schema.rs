@@ -9,6 +9,8 @@ pub const ALTERNATIVE: u8 = b'a';
 /// Beside the [`Target`] of the same number, unless that is from version 2 and has had no work since.
 pub const LEDGER: u8 = b'l';
 pub const FAR_PROOF: u8 = b'f';
+/// Its value is a [`NoWin`], and its entry's offset in the journal.
+pub const NO_WIN: u8 = b'x';
 /// Its value is a list of encoded [`Node`]s. From version 3 on, an empty one stands for a free id.
 pub const PAGE: u8 = b'g';
 pub const ACCOUNT: u8 = b'w';
@@ -211,6 +213,32 @@ pub enum Entry {
         id: u32,
         terms: CampaignTerms,
     },
+    Refutation(Refutation),
+}
+
+/// The claim that `attacker` cannot win a canonical position.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct NoWin {
+    pub position: Position,
+    pub attacker: u8,
+    /// The defender's move, if he is to move and needs one.
+    pub play: Option<Cell>,
+    /// With those of its parts.
+    pub nodes: u64,
+}
+
+/// A checked certificate of format 3 with one claim, in the frame of that.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Refutation {
+    pub claim: NoWin,
+    /// If it is a blockade, the words of what that promises.
+    pub promise: Option<Vec<u64>>,
+    /// Its first nodes stand in for the earlier blockades of these positions, against the same attacker.
+    pub parts: Vec<Position>,
+    /// Who is credited, and with how many visits.
+    pub worker: Option<(u32, u64)>,
+    #[serde(with = "serde_bytes")]
+    pub certificate: Vec<u8>,
 }
 
 /// The empty board of a game, and the moves from there.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use five_player::{Engine, Level, MIN_MEMORY_MB, Options, ScoreTable};
-use five_proof::{Certificate, CheckOptions, check};
+use five_proof::{Certificate, CertificateFile, CheckOptions, DrawBook, check};
 
 use crate::output::say;
 use crate::settings::Settings;
@@ -47,9 +47,14 @@ pub struct Args {
 pub struct Setup {
     args: Args,
     table: Option<ScoreTable>,
-    certificates: Vec<Arc<Certificate>>,
+    certificates: Vec<Checked>,
     #[cfg(feature = "data")]
     database: Option<five_coordinator::Database>,
+}
+
+enum Checked {
+    Win(Arc<Certificate>),
+    Draw(Arc<DrawBook>),
 }
 
 impl Setup {
@@ -115,7 +120,10 @@ impl Setup {
         };
         let mut engine = Engine::new(options.clone());
         for certificate in &self.certificates {
-            engine.add_certificate(Arc::clone(certificate));
+            match certificate {
+                Checked::Win(win) => engine.add_certificate(Arc::clone(win)),
+                Checked::Draw(book) => engine.add_draw_book(Arc::clone(book)),
+            }
         }
         let wants_shipped = cfg!(feature = "proofs") && !self.args.no_shipped_proofs;
         if wants_shipped && level == Level::Full && !engine.use_shipped_proofs() {
@@ -139,13 +147,22 @@ fn warn(warning: &str) {
     say(format_args!("MESSAGE {warning}"));
 }
 
-fn checked(path: &Path) -> Result<Arc<Certificate>> {
-    let certificate = Certificate::read(BufReader::new(File::open(path)?))?;
+fn checked(path: &Path) -> Result<Checked> {
+    let certificate = CertificateFile::read(BufReader::new(File::open(path)?))?;
     say(format_args!("MESSAGE checking {}", path.display()));
-    let options = CheckOptions {
-        memory_mb: 64,
+    let options = |memory_mb| CheckOptions {
+        memory_mb,
         ..CheckOptions::default()
     };
-    check(&certificate, &options)?;
-    Ok(Arc::new(certificate))
+    Ok(match certificate {
+        CertificateFile::Win(win) => {
+            let win = win.plain()?;
+            check(&win, &options(64))?;
+            Checked::Win(Arc::new(win))
+        }
+        // Its nodes decide what it takes.
+        CertificateFile::Draw(draw) => {
+            Checked::Draw(Arc::new(DrawBook::new(draw, &options(4096))?))
+        }
+    })
 }

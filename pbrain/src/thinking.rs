@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, bail};
 use five_game::{Point, Position};
-use five_player::{Analysis, Engine, Limits, Line, Request};
+use five_player::{Analysis, Engine, Limits, Line, Request, Verdict};
 
 use crate::board::Board;
 use crate::output::say;
@@ -110,6 +110,7 @@ fn report(analysis: &Analysis, name: impl Fn(&Point) -> String) -> bool {
         let score = match line.score {
             Line::PROVED => "+M* proved".into(),
             score if score == -Line::PROVED => "-M* proved".into(),
+            _ if line.verdict == Some(Verdict::Draw) => "0 proved".into(),
             score => score.to_string(),
         };
         let rank = if analysis.lines.len() > 1 {

@@ -84,8 +84,7 @@ fn search(
     mut hints: Hints,
     proof_bytes: usize,
 ) -> Vec<TaskResult> {
-    let budget =
-        Duration::from_millis(ticket.budget_millis.into()).clamp(SHORTEST_JOB, LONGEST_JOB);
+    let budget = budget_of(ticket);
     let (mut results, mut room) = (Vec::new(), proof_bytes);
     for task in &ticket.tasks {
         let request = Task {
@@ -136,7 +135,11 @@ fn search(
     results
 }
 
-fn lone_finding(remaining: f32, ants: u64) -> Finding {
+pub(crate) fn budget_of(ticket: &Ticket) -> Duration {
+    Duration::from_millis(ticket.budget_millis.into()).clamp(SHORTEST_JOB, LONGEST_JOB)
+}
+
+pub(crate) fn lone_finding(remaining: f32, ants: u64) -> Finding {
     Finding {
         parent: None,
         step: None,

@@ -10,6 +10,8 @@ pub mod job;
 mod memory;
 mod outage;
 mod outbox;
+#[doc(hidden)]
+pub mod refutation;
 mod search_thread;
 mod server;
 mod settings;

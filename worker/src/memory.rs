@@ -43,6 +43,11 @@ impl Allowance {
         self.0 / 2 / MEMORY_PER_PROOF_BYTE
     }
 
+    /// The search of a refutation. It has no hints, and writes its proof out within this.
+    pub fn claims_mb(self) -> usize {
+        (self.0 / 4 * 3) >> 20
+    }
+
     /// The reports that wait in memory, and again those that are being sent.
     pub fn reports(self) -> usize {
         self.0 / 12

@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use five_protocol::{Effort, Job, Report, Ticket};
+use five_protocol::{Defence, Effort, Job, Report, Ticket};
 use five_search::{Options, Solver};
 use tokio::sync::oneshot;
 use tracing::warn;
@@ -17,8 +17,21 @@ const STACK_BYTES: usize = 8 << 20;
 
 pub struct SearchThread(mpsc::Sender<Order>);
 
+pub enum Work {
+    Prove(Job),
+    Refute(Ticket, Defence),
+}
+
+impl Work {
+    pub fn ticket(&self) -> &Ticket {
+        match self {
+            Work::Prove(Job { ticket, .. }) | Work::Refute(ticket, _) => ticket,
+        }
+    }
+}
+
 struct Order {
-    job: Job,
+    job: Work,
     stop: Arc<AtomicBool>,
     report: oneshot::Sender<Report>,
 }
@@ -33,7 +46,7 @@ pub struct Search {
 impl SearchThread {
     pub fn start(
         options: Options,
-        work: impl Fn(&mut Solver, Job, &AtomicBool) -> Report + Send + 'static,
+        work: impl Fn(&mut Solver, Work, &AtomicBool) -> Report + Send + 'static,
     ) -> io::Result<SearchThread> {
         let (orders, queue) = mpsc::channel();
         let serve = move || {
@@ -51,10 +64,10 @@ impl SearchThread {
         Ok(SearchThread(orders))
     }
 
-    pub fn begin(&self, job: Job) -> Search {
+    pub fn begin(&self, job: Work) -> Search {
         let (sender, report) = oneshot::channel();
         let search = Search {
-            ticket: job.ticket.clone(),
+            ticket: job.ticket().clone(),
             stop: Arc::default(),
             report,
         };
@@ -115,27 +128,24 @@ mod tests {
     const CRASHES: u64 = 1;
     const HANGS: u64 = 2;
 
-    fn job(id: u64) -> Job {
-        Job {
-            ticket: Ticket {
-                job: JobId(id),
-                tasks: Vec::new(),
-                budget_millis: 0,
-                seal: [7; 16],
-            },
-            hint_moves: Vec::new(),
-            hint_proofs: Vec::new(),
-        }
+    fn job(id: u64) -> Work {
+        let ticket = Ticket {
+            job: JobId(id),
+            tasks: Vec::new(),
+            budget_millis: 0,
+            seal: [7; 16],
+        };
+        Work::Refute(ticket, Defence::Any)
     }
 
     fn faulty_search() -> SearchThread {
-        let work = |_: &mut Solver, job: Job, _: &AtomicBool| {
-            assert_ne!(job.ticket.job.0, CRASHES);
-            while job.ticket.job == JobId(HANGS) {
+        let work = |_: &mut Solver, job: Work, _: &AtomicBool| {
+            assert_ne!(job.ticket().job.0, CRASHES);
+            while job.ticket().job == JobId(HANGS) {
                 thread::park();
             }
             Report {
-                ticket: job.ticket,
+                ticket: job.ticket().clone(),
                 effort: Effort::default(),
                 results: vec![TaskResult {
                     findings: Vec::new(),
@@ -151,7 +161,7 @@ mod tests {
         let report = thread.begin(job(CRASHES)).report().await;
         assert_eq!(
             (report.ticket, report.results.len()),
-            (job(CRASHES).ticket, 0)
+            (job(CRASHES).ticket().clone(), 0)
         );
         assert_eq!(thread.begin(job(9)).report().await.results.len(), 1);
     }
@@ -162,7 +172,7 @@ mod tests {
         let report = search.stop_within(Duration::from_millis(10)).await;
         assert_eq!(
             (report.ticket, report.results.len()),
-            (job(HANGS).ticket, 0)
+            (job(HANGS).ticket().clone(), 0)
         );
     }
 }

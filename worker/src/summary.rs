@@ -5,8 +5,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use five_game::{Color, Game};
-use five_protocol::{Effort, Receipt, Task};
+use five_protocol::{Effort, Receipt};
 use tracing::info;
+
+use crate::search_thread::Work;
 
 const PERIOD: Duration = Duration::from_secs(60);
 
@@ -18,8 +20,8 @@ struct Totals {
     jobs: u64,
     moves: u64,
     proofs: u64,
-    /// The win that the latest job sought.
-    latest: Option<(Color, Game)>,
+    /// The win that the latest job sought, or with `None` its refutation.
+    latest: Option<(Option<Color>, Game)>,
 }
 
 impl Summary {
@@ -27,9 +29,14 @@ impl Summary {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn count_job(&self, effort: Effort, task: Option<&Task>) {
+    pub fn note_start(&self, work: &Work) {
+        let (task, is_win) = (work.ticket().tasks.first(), matches!(work, Work::Prove(_)));
+        self.totals().latest =
+            task.map(|task| (is_win.then_some(task.winner), task.position.game()));
+    }
+
+    pub fn count_job(&self, effort: Effort) {
         let mut totals = self.totals();
-        totals.latest = task.map(|task| (task.winner, task.position.game()));
         totals.jobs += 1;
         totals.moves += effort.nodes;
     }
@@ -46,7 +53,8 @@ impl Summary {
             tokio::time::sleep(PERIOD).await;
             let totals = *self.totals();
             if let Some((winner, Game { rule, board })) = totals.latest.filter(|_| totals != told) {
-                info!("so far: {totals}; now seeking {winner}'s win under {rule}, board {board}");
+                let aim = winner.map_or("a draw".to_owned(), |winner| format!("{winner}'s win"));
+                info!("so far: {totals}; now seeking {aim} under {rule}, board {board}");
             }
             told = totals;
         }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use five_protocol::{
-    HEARTBEAT_PATH, Heartbeat, Instruction, Job, JobId, LEASE_PATH, LeaseReply, LeaseRequest,
-    Report,
+    HEARTBEAT_PATH, Heartbeat, Instruction, JobId, LEASE_ANY_PATH, LeaseReply, LeaseRequest, Report,
 };
+use five_search::Limits;
 use tracing::{debug, info, warn};
 
 use crate::backoff::Pace;
@@ -15,7 +15,8 @@ use crate::client::{Client, MAX_REPLY_BYTES};
 use crate::clock::time_passed;
 use crate::job::{self, RealTime, SHORTEST_JOB};
 use crate::outbox::Outbox;
-use crate::search_thread::{Search, SearchThread};
+use crate::refutation::refute_within;
+use crate::search_thread::{Search, SearchThread, Work};
 use crate::server::Server;
 use crate::settings::Settings;
 use crate::spool::Spool;
@@ -54,15 +55,21 @@ pub async fn run(settings: Settings, shutdown: impl Future<Output = ()>) -> anyh
     let (summary, allowance) = (Arc::<Summary>::default(), settings.allowance);
     let searches = SearchThread::start(settings.search.clone(), move |solver, job, stop| {
         let started = Instant::now();
-        job::work_within(
-            &mut RealTime {
-                solver,
-                stop,
-                started,
-            },
-            job,
-            allowance,
-        )
+        match job {
+            Work::Prove(job) => job::work_within(
+                &mut RealTime {
+                    solver,
+                    stop,
+                    started,
+                },
+                job,
+                allowance,
+            ),
+            Work::Refute(ticket, defence) => {
+                let limits = Limits::new(Some(job::budget_of(&ticket)), None);
+                refute_within(ticket, defence, limits, allowance, stop)
+            }
+        }
     });
     let spool = folder.map(Spool::within);
     let mut worker = Worker {
@@ -118,7 +125,7 @@ impl Worker<'_> {
         let fresh_pace = || Pace::new(FREE_BARREN_JOBS, BARREN_JOB_SPACING);
         let (mut last_job, mut barren_jobs) = (None, fresh_pace());
         while let Some(job) = self.next_job(last_job).await? {
-            last_job = Some(job.ticket.job);
+            last_job = Some(job.ticket().job);
             let report = self.search(job).await;
             let is_barren = is_barren(&report);
             self.hand_in(report);
@@ -133,7 +140,7 @@ impl Worker<'_> {
         Ok(())
     }
 
-    async fn next_job(&self, after: Option<JobId>) -> Result<Option<Job>, Failure> {
+    async fn next_job(&self, after: Option<JobId>) -> Result<Option<Work>, Failure> {
         let name = self.settings.name.clone();
         let request = LeaseRequest { name, after };
         let most_bytes = self.settings.allowance.job_frame();
@@ -141,9 +148,15 @@ impl Worker<'_> {
         self.outbox.has_room().await;
         let mut waiting_since = Some(Instant::now());
         loop {
-            let reply = self.client.call(LEASE_PATH, &request, most_bytes).await?;
+            let reply = self
+                .client
+                .call(LEASE_ANY_PATH, &request, most_bytes)
+                .await?;
             let (asked, is_finished) = match reply {
-                LeaseReply::Job(job) => return Ok(Some(job)),
+                LeaseReply::Job(job) => return Ok(Some(Work::Prove(job))),
+                LeaseReply::Refute(ticket, defence) => {
+                    return Ok(Some(Work::Refute(ticket, defence)));
+                }
                 LeaseReply::Wait { pause_millis } => (pause_millis, false),
                 LeaseReply::Finished { pause_millis } => (pause_millis, true),
             };
@@ -168,11 +181,13 @@ impl Worker<'_> {
         }
     }
 
-    async fn search(&mut self, job: Job) -> Report {
-        let (id, tasks) = (job.ticket.job, job.ticket.tasks.len());
+    async fn search(&mut self, job: Work) -> Report {
+        let (id, tasks) = (job.ticket().job, job.ticket().tasks.len());
+        self.summary.note_start(&job);
         debug!(
             "job {:016x} started tasks={tasks} budget_ms={}",
-            id.0, job.ticket.budget_millis
+            id.0,
+            job.ticket().budget_millis
         );
         let search = self.search.insert(self.searches.begin(job));
         let report = tokio::select! {
@@ -194,7 +209,7 @@ impl Worker<'_> {
             proofs_in(&report),
             effort.millis
         );
-        self.summary.count_job(effort, report.ticket.tasks.first());
+        self.summary.count_job(effort);
         self.outbox.send(report);
     }
 

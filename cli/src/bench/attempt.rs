@@ -4,9 +4,10 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use five_game::{Color, Game, Position};
-use five_proof::{Certificate, CheckError, CheckOptions, check};
-use five_search::{Limits, MIN_MEMORY_MB, Options, Solver, Unsolved};
+use five_draws::{Decider, Finding};
+use five_game::{Colors, Game, Outcome, Position};
+use five_proof::{CertificateFile, CheckError, CheckOptions};
+use five_search::{By, Limits, MIN_MEMORY_MB, Options, Solver, Unsolved};
 
 use super::memory::Watch;
 
@@ -27,7 +28,7 @@ pub enum Verdict {
 
 /// The measures of a checked certificate.
 pub struct Proof {
-    pub winner: Color,
+    pub outcome: Outcome,
     pub check_time: Duration,
     pub nodes: u64,
     /// Its size as a `.five` file.
@@ -44,7 +45,7 @@ impl Attempt {
 
     pub fn verdict_name(&self) -> String {
         match &self.verdict {
-            Verdict::Proved(proof) => proof.winner.to_string(),
+            Verdict::Proved(proof) => Outcome::verdict_name(Some(proof.outcome)).into(),
             Verdict::Unknown(_) => "unknown".into(),
             Verdict::Refused(_) => "refused".into(),
         }
@@ -68,9 +69,9 @@ pub fn warm_up() {
 /// Searches with a fresh solver. The certificate comes back only if it passed the checker.
 pub fn prove(
     position: &Position,
-    options: Options,
+    mut options: Options,
     limits: Limits,
-) -> Result<(Attempt, Option<Certificate>)> {
+) -> Result<(Attempt, Option<CertificateFile>)> {
     let check_options = CheckOptions {
         threads: options.threads,
         memory_mb: options.memory_mb / 4,
@@ -78,11 +79,20 @@ pub fn prove(
     };
     let watch = Watch::start();
     let start = Instant::now();
+    let mut decider = Decider::new(position, Colors::NONE, options.memory_mb / 2);
+    if options.by != By::Any || !options.without.is_empty() {
+        decider = decider.without_draws();
+    }
+    options.memory_mb /= if decider.seeks_draw() { 2 } else { 1 };
     let mut solver = Solver::new(options);
-    let found = solver.solve(position, limits, &AtomicBool::new(false), &mut |_| {});
+    let found = match decider.run(&mut solver, limits, &AtomicBool::new(false), &mut |_| {}) {
+        Finding::Win(win) => Ok(CertificateFile::from(win)),
+        Finding::Draw(draw) => Ok(CertificateFile::Draw(draw)),
+        Finding::Unknown(cause, _) => Err(cause),
+    };
     let search_time = start.elapsed();
-    let (nodes, ants) = (solver.nodes(), solver.ants());
-    drop(solver);
+    let (nodes, ants) = (solver.nodes() + decider.nodes(), decider.ants());
+    drop((solver, decider));
 
     let (verdict, certificate) = match found {
         Err(cause) => (Verdict::Unknown(cause), None),
@@ -103,20 +113,24 @@ pub fn prove(
 }
 
 fn judge(
-    certificate: Certificate,
+    certificate: CertificateFile,
     options: &CheckOptions,
-) -> Result<(Verdict, Option<Certificate>)> {
+) -> Result<(Verdict, Option<CertificateFile>)> {
     let start = Instant::now();
-    if let Err(cause) = check(&certificate, options) {
+    let checked = match &certificate {
+        CertificateFile::Win(win) => win.check(options).map(drop),
+        CertificateFile::Draw(draw) => draw.check(options).map(drop),
+    };
+    if let Err(cause) = checked {
         return Ok((Verdict::Refused(cause), None));
     }
     let check_time = start.elapsed();
     let mut packed = Vec::new();
     certificate.write_packed(&mut packed)?;
     let proof = Proof {
-        winner: certificate.winner(),
+        outcome: certificate.outcome().expect("it is a win or a draw"),
         check_time,
-        nodes: certificate.nodes().len() as u64,
+        nodes: certificate.node_count() as u64,
         bytes: packed.len() as u64,
     };
     Ok((Verdict::Proved(proof), Some(certificate)))

@@ -62,7 +62,7 @@ fn row(result: &Measured) -> Value {
         "black": format_moves(row.position.stones(Color::Black)),
         "white": format_moves(row.position.stones(Color::White)),
         "turn": row.position.turn().to_string(),
-        "winner": row.winner.map(|winner| winner.to_string()),
+        "winner": row.outcome.map(|it| five_game::Outcome::verdict_name(Some(it))),
         "verdict": own.verdict_name(),
         "cause": cause,
         "against_row": result.contradicts_row(),

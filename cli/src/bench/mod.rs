@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use five_game::Rule;
+use five_game::{Outcome, Rule};
 use five_search::{Limits, Options};
 use five_tables::Row;
 
@@ -176,8 +176,9 @@ fn measure<'a>(
     }
     let peer = peer.map(|peer| {
         // A proof outranks the row's label, so the peer is never asked for a win that is not there.
-        let proved = own.proof().map(|proof| proof.winner);
-        let winner = proved.or(row.winner).unwrap_or(row.position.turn());
+        let proved = own.proof().map(|proof| proof.outcome);
+        let winner =
+            (proved.or(row.outcome).and_then(Outcome::winner)).unwrap_or(row.position.turn());
         ticker::during(&format!("{}, the peer", row.id), || peer.ask(row, winner))
             .map_err(|error| format!("{error:#}"))
     });
@@ -206,8 +207,8 @@ fn exit_status(results: &[Measured]) -> ExitCode {
 
 impl Measured<'_> {
     fn contradicts_row(&self) -> bool {
-        let proved = self.own.proof().map(|proof| proof.winner);
-        matches!((proved, self.row.winner), (Some(proved), Some(listed)) if proved != listed)
+        let proved = self.own.proof().map(|proof| proof.outcome);
+        matches!((proved, self.row.outcome), (Some(proved), Some(listed)) if proved != listed)
     }
 }
 

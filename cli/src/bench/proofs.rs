@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use five_proof::Certificate;
+use five_proof::CertificateFile;
 use five_tables::Row;
 
 use crate::certificate_file::Destination;
@@ -39,9 +39,8 @@ impl<'a> ProofFolder<'a> {
         Ok(folder)
     }
 
-    pub fn keep(&self, row: &Row, certificate: &Certificate) -> Result<()> {
-        self.destination(row, &[])?
-            .write(&certificate.clone().into())
+    pub fn keep(&self, row: &Row, certificate: &CertificateFile) -> Result<()> {
+        self.destination(row, &[])?.write(certificate)
     }
 
     fn destination(&self, row: &Row, inputs: &[Option<&Path>]) -> Result<Destination> {

@@ -154,8 +154,9 @@ impl Table {
 fn remarks(result: &Measured) -> Vec<String> {
     let mut remarks = Vec::new();
     match &result.own.verdict {
-        Verdict::Proved(proof) if result.contradicts_row() => {
-            remarks.push(format!("the row says {}", proof.winner.opponent()));
+        Verdict::Proved(_) if result.contradicts_row() => {
+            let listed = five_game::Outcome::verdict_name(result.row.outcome);
+            remarks.push(format!("the row says {listed}"));
         }
         Verdict::Proved(_) | Verdict::Unknown(Unsolved::Limit) => {}
         Verdict::Unknown(cause) => remarks.push(cause.to_string()),

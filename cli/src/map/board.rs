@@ -1,6 +1,6 @@
 //! A map as text.
 
-use five_game::{Color, Point};
+use five_game::{Color, Outcome, Point};
 use five_map::MoveMap;
 
 use crate::game::diagram;
@@ -16,24 +16,27 @@ pub fn draw(map: &MoveMap) -> String {
         (Some(Color::White), _) => " O ",
         (None, None) => " ! ",
         (None, Some(None)) => " ? ",
-        (None, Some(Some(mark))) if mark.winner == mover => " W ",
+        (None, Some(Some(mark))) if mark.outcome == Outcome::Won(mover) => " W ",
+        (None, Some(Some(mark))) if mark.outcome == Outcome::Draw => " = ",
         (None, Some(Some(_))) => " - ",
     };
     let board = diagram::grid(position.game().board, |cell| sign(cell).to_owned());
-    let forbidden = if board.contains('!') {
-        ", ! forbidden"
-    } else {
-        ""
-    };
+    let rare = [('=', ", = draws"), ('!', ", ! forbidden")].into_iter();
+    let rare =
+        String::from_iter(rare.filter_map(|(sign, key)| board.contains(sign).then_some(key)));
     let mut lines = vec![
         board,
-        format!("{KEY}{forbidden}"),
+        format!("{KEY}{rare}"),
         format!("{mover} to move: {}", counts(map)),
     ];
-    for (kind, winner) in [("won", Some(mover)), ("open", None)] {
+    for (kind, outcome) in [
+        ("won", Some(Outcome::Won(mover))),
+        ("drawn", Some(Outcome::Draw)),
+        ("open", None),
+    ] {
         let moves = map
             .moves()
-            .filter(|(_, mark)| mark.map(|mark| mark.winner) == winner);
+            .filter(|(_, mark)| mark.map(|mark| mark.outcome) == outcome);
         let names: Vec<String> = moves.map(|(cell, _)| Point::to_string(&cell)).collect();
         if (1..=MAX_NAMED).contains(&names.len()) {
             lines.push(format!("{kind}: {}", names.join(" ")));
@@ -44,7 +47,10 @@ pub fn draw(map: &MoveMap) -> String {
 
 pub fn counts(map: &MoveMap) -> String {
     let mover = map.position().turn();
-    let [won, lost, open] =
-        [Some(mover), Some(mover.opponent()), None].map(|winner| map.count(winner));
-    format!("{won} won, {lost} lost, {open} open")
+    let [won, lost] = [mover, mover.opponent()].map(|winner| map.count(Some(Outcome::Won(winner))));
+    let drawn = match map.count(Some(Outcome::Draw)) {
+        0 => String::new(),
+        count => format!(", {count} drawn"),
+    };
+    format!("{won} won{drawn}, {lost} lost, {} open", map.count(None))
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use five_coordinator::Database;
-use five_game::Point;
+use five_game::{Outcome, Point};
 use five_map::{Found, Mapper, Mark, MoveMap};
 use five_player::{ShippedProofs, Verdict};
 use five_search::Options;
@@ -23,7 +23,7 @@ use crate::proofs::MIN_TIME_FOR_SHIPPED;
 /// The progress is shown, and the shipped proofs are first turned to, after so long.
 const STRETCH: Duration = Duration::from_secs(1);
 
-/// Show every move of a position as won, lost or still open
+/// Show every move of a position as won, lost, drawn or still open
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -46,7 +46,7 @@ pub struct Args {
     /// Do without the built-in proofs
     #[arg(long)]
     no_shipped_proofs: bool,
-    /// Print one JSON object: turn, moves (each with move, verdict, answer), seconds
+    /// Print one JSON object: turn, moves (each with move, verdict, cannot_win, answer), seconds
     #[arg(long)]
     json: bool,
 }
@@ -144,15 +144,15 @@ fn add_shipped(map: &mut MoveMap, order: &[Point], mut shipped: ShippedProofs) {
         let win = (position.after(cell))
             .and_then(|after| shipped.win(&after, &[order, &[cell]].concat()));
         if let Some(win) = win {
-            let (winner, answer) = (win.winner, win.by);
-            map.mark(cell, Mark { winner, answer });
+            let (outcome, answer) = (Outcome::Won(win.winner), win.by);
+            map.mark(cell, Mark { outcome, answer });
         }
     }
 }
 
 /// The marks as an engine takes them.
 pub fn verdicts(map: &MoveMap) -> Vec<(Point, Verdict)> {
-    let verdict = |mark: Mark| Verdict::of(mark.winner, map.position().turn());
+    let verdict = |mark: Mark| Verdict::of(mark.outcome, map.position().turn());
     (map.moves()
         .filter_map(|(cell, mark)| Some((cell, verdict(mark?)))))
     .collect()
@@ -162,7 +162,8 @@ fn to_json(map: &MoveMap, seconds: f64) -> Value {
     let marked = |(cell, mark): (Point, Option<Mark>)| {
         json!({
             "move": cell.to_string(),
-            "verdict": mark.map_or("unknown".into(), |mark| mark.winner.to_string()),
+            "verdict": Outcome::verdict_name(mark.map(|mark| mark.outcome)),
+            "cannot_win": map.cannot_win(cell).names(),
             "answer": mark.and_then(|mark| mark.answer).map(|answer| answer.to_string()),
         })
     };

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use five_coordinator::{Coordinator, Method, Settings, Token, Tokens};
 use five_game::Position;
-use five_proof::{AnyCertificate, CheckOptions};
+use five_proof::{AnyCertificate, CertificateFile, CheckOptions};
 use five_search::{MIN_MEMORY_MB, Options};
 use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
@@ -24,7 +24,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 
 use crate::args::{self, GameArgs, PositionArgs, SearchArgs};
 use crate::progress::SearchProgress;
-use crate::report::{ReportArgs, Reporter};
+use crate::report::{Proof, ReportArgs, Reporter};
 use crate::{certificate_file, console, verify};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -35,7 +35,7 @@ const MIN_FREE_MB: u64 = 32;
 /// The coordinator's graph, store and checks get one part in this many of the memory.
 const COORDINATOR_PARTS: usize = 4;
 
-/// Prove either side's win with a coordinator and workers. Exits 0 if proved, 3 if unknown
+/// Prove either side's win, or a draw, with a coordinator and workers. Exits 0 if proved, 3 if unknown
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -108,19 +108,50 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let coordinator = Coordinator::open(&args.data, settings)?;
     let (proof, is_checked) =
         prove(&args, &coordinator, &position, method, interrupt.as_mut()).await?;
-    let nodes = coordinator.standing(&position)?.search_nodes;
-    drop(coordinator);
-    let proof = match proof {
-        Some(proof) if !is_checked => checked(&args, proof, interrupt).await?,
-        proof => proof,
-    };
-    if proof.is_none() {
+    let standing = coordinator.standing(&position)?;
+    let nodes = standing.search_nodes;
+    let note_kept = || {
         console::note(format_args!(
             "the work so far is kept in {}",
             args.data.display()
-        ));
+        ))
+    };
+    if proof.is_none() && !standing.cannot_win.is_empty() {
+        let own = (Arc::clone(&coordinator), position.clone());
+        let recheck = move |options: &CheckOptions| Ok(own.0.recheck_draw(&own.1, options)?);
+        let Some((cannot_win, size)) = checked(&args, recheck, interrupt).await? else {
+            note_kept();
+            return reporter.finish(None, nodes, start.elapsed());
+        };
+        if standing.outcome().is_none() {
+            note_kept();
+        }
+        if reporter.wants_file() {
+            let whole = block_in_place(|| coordinator.draw_certificate(&position))?;
+            return reporter.finish(whole.map(CertificateFile::Draw), nodes, start.elapsed());
+        }
+        let proof = Proof {
+            outcome: standing.outcome(),
+            cannot_win,
+            play: standing.outcome().and(standing.best),
+            line: Vec::new(),
+            nodes: size,
+            position,
+        };
+        return reporter.report(Some(proof), nodes, start.elapsed());
     }
-    reporter.finish(proof.as_ref(), nodes, start.elapsed())
+    drop(coordinator);
+    let proof = match proof {
+        Some(proof) if !is_checked => {
+            let check = move |options: &CheckOptions| Ok(proof.check(options).map(|_| proof)?);
+            checked(&args, check, interrupt).await?
+        }
+        proof => proof,
+    };
+    if proof.is_none() {
+        note_kept();
+    }
+    reporter.finish(proof.map(CertificateFile::Win), nodes, start.elapsed())
 }
 
 /// The certificate of one target, and whether this run has checked it as a whole.
@@ -147,7 +178,8 @@ async fn prove(
             return Ok((None, false));
         }
     }
-    if coordinator.standing(position)?.favourite.is_none() && !before.has_far_frame {
+    let after = coordinator.standing(position)?;
+    if after.favourite.is_none() && after.outcome().is_none() && !before.has_far_frame {
         console::note("the search has no move left to try for either side");
     }
     block_in_place(|| {
@@ -247,6 +279,12 @@ async fn show_progress(coordinator: &Coordinator, position: &Position) {
         let Ok(standing) = coordinator.standing(position) else {
             continue;
         };
+        if standing.seeks_draw {
+            let (jobs, proofs) = (standing.jobs, standing.proofs);
+            let facts = format!("seeking a win or a draw; {jobs} jobs, {proofs} proofs");
+            bar.forecast(None, standing.cpu_time, &facts);
+            continue;
+        }
         let Some(favourite) = standing.favourite else {
             continue;
         };
@@ -269,12 +307,12 @@ async fn show_progress(coordinator: &Coordinator, position: &Position) {
     }
 }
 
-/// The certificate, once the checker has accepted it as a whole.
-async fn checked(
+/// Runs the check of the whole proof. `None` if it is interrupted.
+async fn checked<T: Send + 'static>(
     args: &Args,
-    certificate: AnyCertificate,
+    check: impl FnOnce(&CheckOptions) -> Result<T> + Send + 'static,
     interrupt: Pin<&mut impl Future<Output = ()>>,
-) -> Result<Option<AnyCertificate>> {
+) -> Result<Option<T>> {
     let stop = Arc::new(AtomicBool::new(false));
     let options = CheckOptions {
         threads: args.threads,
@@ -283,9 +321,8 @@ async fn checked(
         ..CheckOptions::default()
     };
     let checking = spawn_blocking(move || {
-        verify::with_progress(options, |options| certificate.check(options))
-            .context("the stitched certificate did not pass the checker, so there is no verdict")?;
-        Ok(Some(certificate))
+        (verify::with_progress(options, check).map(Some))
+            .context("the stitched certificate did not pass the checker, so there is no verdict")
     });
     tokio::select! {
         checked = checking => checked?,

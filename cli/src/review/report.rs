@@ -1,6 +1,6 @@
 //! One game's review as text, as JSON, and as comments in its record.
 
-use five_game::{Game, Outcome};
+use five_game::{Colors, Game, Outcome};
 use five_records::{NodeId, Record};
 use five_review::{Mistake, Review, Standing};
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ pub fn describe(review: &Review, Game { rule, board }: Game) -> String {
     let end = match standings[played] {
         Standing::Over(outcome) => outcome.to_string(),
         Standing::Proved { winner, .. } => format!("{winner} wins from the last position"),
+        Standing::Drawn { .. } => "the last position is a draw".into(),
         Standing::Unknown => "the last position is unknown".into(),
     };
     let mut lines = vec![format!("{rule}, board {board}, {played} moves; {end}")];
@@ -30,14 +31,12 @@ pub fn describe(review: &Review, Game { rule, board }: Game) -> String {
 }
 
 pub fn to_json(review: &Review, Game { rule, board }: Game) -> Value {
-    let position = |standing: &Standing| {
-        let (verdict, by) = match *standing {
-            Standing::Unknown => ("unknown".into(), None),
-            Standing::Proved { winner, by } => (winner.to_string(), by),
-            Standing::Over(Outcome::Won(winner)) => (winner.to_string(), None),
-            Standing::Over(Outcome::Draw) => ("draw".into(), None),
-        };
-        json!({"verdict": verdict, "move": by.map(|by| by.to_string())})
+    let position = |(standing, cannot_win): (&Standing, &Colors)| {
+        json!({
+            "verdict": Outcome::verdict_name(standing.outcome()),
+            "cannot_win": cannot_win.names(),
+            "move": standing.play().map(|by| by.to_string()),
+        })
     };
     let mistake = |mistake: &Mistake| {
         json!({
@@ -47,6 +46,7 @@ pub fn to_json(review: &Review, Game { rule, board }: Game) -> Value {
             "loses": mistake.loses,
             "at_the_latest": mistake.at_the_latest,
             "missed": mistake.miss.map(|miss| miss.by.to_string()),
+            "throws_away_win": mistake.miss.is_some_and(|miss| miss.is_thrown_away),
         })
     };
     json!({
@@ -55,7 +55,7 @@ pub fn to_json(review: &Review, Game { rule, board }: Game) -> Value {
         "first_loss": review.first_loss().map(|mistake| mistake.number),
         "at_the_latest": review.first_loss().is_some_and(|mistake| mistake.at_the_latest),
         "mistakes": review.mistakes.iter().map(mistake).collect::<Value>(),
-        "positions": review.standings.iter().map(position).collect::<Value>(),
+        "positions": review.standings.iter().zip(&review.cannot_win).map(position).collect::<Value>(),
     })
 }
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use five_coordinator::Database;
-use five_game::Game;
+use five_game::{Colors, Game};
 use five_player::{Coordinator, FarBook, ShippedProofs, Win, look_up};
-use five_proof::{AnyCertificate, Certificate};
+use five_proof::{AnyCertificate, Certificate, CheckOptions, DrawBook, Proved};
 use five_review::{Review, Reviewer};
 use five_search::{Limits, Options};
 
@@ -21,6 +21,7 @@ pub struct Session {
     time: Duration,
     certificates: Vec<Certificate>,
     far_books: Vec<FarBook>,
+    draws: Vec<DrawBook>,
     shipped: ShippedProofs,
     coordinator: Option<Coordinator>,
     pub database: Option<Database>,
@@ -40,7 +41,8 @@ impl Session {
             ..Default::default()
         })?;
         let (mut certificates, mut far_books) = (Vec::new(), Vec::new());
-        for certificate in proofs.named(game, options.threads)? {
+        let (wins, draws) = proofs.named(game, options.threads)?;
+        for certificate in wins {
             match certificate {
                 AnyCertificate::Far(far) => far_books.push(FarBook::new(*far)),
                 other => certificates.push(other.plain()?),
@@ -57,6 +59,7 @@ impl Session {
             time,
             certificates,
             far_books,
+            draws,
             coordinator,
         })
     }
@@ -69,8 +72,7 @@ impl Session {
     ) -> Result<Review> {
         self.add_proofs(&mut reviewer)?;
         let (limits, stop) = (Limits::new(Some(self.time), None), AtomicBool::new(false));
-        let mut keep =
-            |proof: &Certificate| self.database.iter().for_each(|it| it.keep(proof, false));
+        let mut keep = |proof: Proved| self.database.iter().for_each(|it| it.keep(proof, false));
         Ok(reviewer.search(self.options.clone(), limits, &stop, progress, &mut keep)?)
     }
 
@@ -84,11 +86,12 @@ impl Session {
             .map(|(index, position)| (position, reviewer.stones_of(index)));
         let stored = match &self.database {
             Some(database) => database.verdicts(places)?,
-            None => places.map(|_| None).collect(),
+            None => places.map(|_| Default::default()).collect(),
         };
         for (index, stored) in stored.into_iter().enumerate() {
             let (position, order) = (&reviewer.positions()[index], reviewer.stones_of(index));
-            let win = stored
+            let by = stored.play;
+            let win = (stored.winner.map(|winner| Win { winner, by }))
                 .or_else(|| {
                     (self.certificates.iter()).find_map(|proof| look_up(proof, position, &order))
                 })
@@ -104,8 +107,31 @@ impl Session {
                 });
             if let Some(Win { winner, by }) = win {
                 reviewer.learn(index, winner, by);
+            } else {
+                reviewer.learn_no_win(index, stored.cannot_win, stored.play);
+                self.add_draws(reviewer, index);
             }
         }
         Ok(())
+    }
+
+    fn add_draws(&mut self, reviewer: &mut Reviewer, index: usize) {
+        let (position, time) = (
+            reviewer.positions()[index].clone(),
+            self.time.max(SERVER_TIME),
+        );
+        for color in Colors::BOTH.iter() {
+            let follow = |book: &DrawBook| book.follow(&position, color, &CheckOptions::default());
+            if let Some(followed) = self.draws.iter().find_map(follow) {
+                reviewer.learn_no_win(index, color.into(), followed.play());
+            }
+        }
+        if let Some(draw) = self
+            .coordinator
+            .as_mut()
+            .and_then(|it| it.no_win(&position, time))
+        {
+            reviewer.learn_no_win(index, draw.cannot_win(), draw.play());
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use five_game::Color;
+use five_game::Outcome;
 use five_migrations::schema::{CAMPAIGN, CAMPAIGN_TERMS, CampaignTerms, SWEEP, Sweep};
 use serde::Serialize;
 use tokio::sync::watch;
@@ -30,9 +30,9 @@ pub struct Campaign {
 pub struct Progress {
     pub sweep: Sweep,
     /// For each position.
-    pub winners: Vec<Option<Color>>,
-    /// Black's and White's.
-    wins: [usize; 2],
+    pub outcomes: Vec<Option<Outcome>>,
+    /// Black's wins, White's, and the draws.
+    counts: [usize; 3],
     /// Whether all positions have been looked up since the start.
     pub is_counted: bool,
 }
@@ -57,10 +57,11 @@ pub struct CampaignStatus {
     pub state: CampaignState,
     pub failure: Option<String>,
     pub positions: usize,
-    /// Those with a verdict: `black` and `white` together.
+    /// Those with a verdict: `black`, `white` and `drawn` together.
     pub settled: usize,
     pub black: usize,
     pub white: usize,
+    pub drawn: usize,
     /// False while the verdicts are being counted after a start, so that there may be more.
     pub is_counted: bool,
     /// What each side of an open position gets in this round, and how many positions the round has passed.
@@ -70,9 +71,9 @@ pub struct CampaignStatus {
 }
 
 impl Progress {
-    pub fn settle(&mut self, index: usize, winner: Color) {
-        if self.winners[index].replace(winner).is_none() {
-            self.wins[winner as usize] += 1;
+    pub fn settle(&mut self, index: usize, outcome: Outcome) {
+        if self.outcomes[index].replace(outcome).is_none() {
+            self.counts[outcome.winner().map_or(2, |winner| winner as usize)] += 1;
         }
     }
 
@@ -80,7 +81,7 @@ impl Progress {
     pub fn budget(&self, longest: Duration) -> Option<Duration> {
         let done = Duration::from_millis(self.sweep.done_millis);
         let is_settled =
-            !self.winners.is_empty() && self.wins.iter().sum::<usize>() == self.winners.len();
+            !self.outcomes.is_empty() && self.counts.iter().sum::<usize>() == self.outcomes.len();
         (done < longest && !is_settled).then(|| next_budget(done).min(longest))
     }
 }
@@ -106,7 +107,7 @@ impl Campaign {
     ) -> Option<Arc<Positions>> {
         self.listing.get_or_init(|| {
             let (kind, positions) = list()?;
-            locked(&self.progress).winners = vec![None; positions.len()];
+            locked(&self.progress).outcomes = vec![None; positions.len()];
             Ok((kind, Arc::new(positions)))
         });
         self.positions()
@@ -120,7 +121,7 @@ impl Campaign {
     pub fn status(&self, longest: Duration) -> CampaignStatus {
         let (terms, listing) = (self.terms.borrow().clone(), self.listing.get());
         let progress = locked(&self.progress);
-        let (budget, [black, white]) = (progress.budget(longest), progress.wins);
+        let (budget, [black, white, drawn]) = (progress.budget(longest), progress.counts);
         let failure = listing.and_then(|listing| listing.as_ref().err()).cloned();
         CampaignStatus {
             id: self.id,
@@ -133,10 +134,11 @@ impl Campaign {
                 Some(_) => CampaignState::Open,
             },
             failure,
-            positions: progress.winners.len(),
-            settled: black + white,
+            positions: progress.outcomes.len(),
+            settled: black + white + drawn,
             black,
             white,
+            drawn,
             is_counted: progress.is_counted,
             round_seconds: budget.unwrap_or_default().as_secs_f64(),
             round_positions: progress.sweep.next as usize,

@@ -1,6 +1,6 @@
 //! A campaign of fifth moves as an opening rule needs it: for each fourth move, the fifths that win.
 
-use five_game::{Board, Color, Game, Point, Position};
+use five_game::{Board, Color, Game, Outcome, Point, Position};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -20,34 +20,37 @@ pub struct FourthMove {
     /// How many of them Black may offer together: those that mirror each other about any axis count as one.
     offers: usize,
     losing: usize,
+    drawn: usize,
     open: usize,
 }
 
 impl Campaign {
     /// For one of the kind `fifths`, in which each fourth move comes after its fifths.
     pub fn fourth_moves(&self) -> Vec<FourthMove> {
-        let (winners, mut rows) = (locked(&self.progress).winners.clone(), Vec::new());
+        let (outcomes, mut rows) = (locked(&self.progress).outcomes.clone(), Vec::new());
         let Some(positions) = self.positions() else {
             return rows;
         };
-        let mut fifths: Vec<(Point, Option<Color>)> = Vec::new();
-        for (index, winner) in winners.into_iter().enumerate() {
+        let mut fifths: Vec<(Point, Option<Outcome>)> = Vec::new();
+        for (index, outcome) in outcomes.into_iter().enumerate() {
             let (game, moves) = positions.line(index);
             if let Some(&fifth) = moves.get(FOURTH + 1) {
-                fifths.push((fifth, winner));
+                fifths.push((fifth, outcome));
                 continue;
             }
-            let won_by = |side| fifths.iter().filter(move |&&(_, winner)| winner == side);
-            let winning = Vec::from_iter(won_by(Some(Color::Black)).map(|&(cell, _)| cell));
+            let with = |side| fifths.iter().filter(move |&&(_, outcome)| outcome == side);
+            let winning =
+                Vec::from_iter(with(Some(Outcome::Won(Color::Black))).map(|&(cell, _)| cell));
             let board = Board::UNBOUNDED;
             let shape = Position::from_moves(Game { board, ..game }, moves);
             rows.push(FourthMove {
                 r#move: moves[FOURTH].to_string(),
-                verdict: winner.into(),
+                verdict: outcome.into(),
                 offers: shape.map_or(0, |shape| shape.distinct(winning.iter().copied()).len()),
                 winning: cell_names(&winning),
-                losing: won_by(Some(Color::White)).count(),
-                open: won_by(None).count(),
+                losing: with(Some(Outcome::Won(Color::White))).count(),
+                drawn: with(Some(Outcome::Draw)).count(),
+                open: with(None).count(),
             });
             fifths.clear();
         }

@@ -79,7 +79,7 @@ fn examine(task: &Task, certificate: &Certificate, options: &CheckOptions) -> Ru
     })
 }
 
-fn reason(error: CheckError) -> String {
+pub fn reason(error: CheckError) -> String {
     let reason = match error {
         CheckError::Undecided(cause) => format!("the proof could not be checked: {cause}"),
         cause => format!("the proof fails its check: {cause}"),

@@ -6,10 +6,10 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use five_game::{Color, Game, Point, Position};
-use five_map::{Mark, MoveMap};
-use five_player::{Keeper, Oracle, Source, Verdict, Win};
-use five_proof::{AnyCertificate, Certificate};
+use five_game::{Game, Point, Position};
+use five_map::MoveMap;
+use five_player::{Keeper, Oracle, Source};
+use five_proof::{CertificateFile, DrawCertificate, Proved};
 use five_records::{Export, Exported};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
@@ -17,7 +17,8 @@ use serde_bytes::ByteBuf;
 use super::door::Door;
 use crate::error::Error;
 use crate::locks::locked;
-use crate::service::{self, Call, Place, read_reply};
+use crate::queries::Verdict;
+use crate::service::{Call, Place, Told, read_reply, verdict_of};
 use crate::storage::{Folder, Stored};
 
 /// Further certificates make their search wait for the disk.
@@ -42,13 +43,6 @@ pub struct Database {
 
 fn place(position: &Position, order: &[Point]) -> Place {
     (position.to_record(), order.to_vec().to_record())
-}
-
-fn win_of((is_black, by): service::Win) -> Win {
-    Win {
-        winner: if is_black { Color::Black } else { Color::White },
-        by: by.map(|(x, y)| Point::new(x, y)),
-    }
 }
 
 impl Database {
@@ -109,29 +103,30 @@ impl Database {
     pub fn verdicts<'a>(
         &self,
         positions: impl IntoIterator<Item = (&'a Position, Vec<Point>)>,
-    ) -> Result<Vec<Option<Win>>, Error> {
+    ) -> Result<Vec<Verdict>, Error> {
         let places = positions
             .into_iter()
             .map(|(position, order)| place(position, &order));
-        let wins: Vec<Option<service::Win>> = self.call(Call::Verdicts(places.collect()))?;
-        Ok(wins.into_iter().map(|win| win.map(win_of)).collect())
+        let told: Vec<Told> = self.call(Call::Verdicts(places.collect()))?;
+        told.into_iter().map(verdict_of).collect()
     }
 
-    fn moves(&self, place: Place, time: Duration) -> Result<(Vec<(Point, Win)>, bool), Error> {
-        let (wins, is_pass_lost): (Vec<(_, service::Win)>, _) =
+    fn moves(&self, place: Place, time: Duration) -> Result<(Vec<(Point, Verdict)>, bool), Error> {
+        let (told, is_pass_lost): (Vec<(_, Told)>, _) =
             self.call_within(Call::Moves(place), time)?;
-        let wins = wins
-            .into_iter()
-            .map(|((x, y), win)| (Point::new(x, y), win_of(win)));
-        Ok((wins.collect(), is_pass_lost))
+        let verdict = |((x, y), told)| Ok((Point::new(x, y), verdict_of(told)?));
+        Ok((
+            told.into_iter()
+                .map(verdict)
+                .collect::<Result<_, Error>>()?,
+            is_pass_lost,
+        ))
     }
 
     /// Adds the marks that the folder knows.
     pub fn mark(&self, map: &mut MoveMap, order: &[Point]) -> Result<(), Error> {
-        let (wins, is_pass_lost) = self.moves(place(map.position(), order), Duration::MAX)?;
-        for (cell, Win { winner, by }) in wins {
-            map.mark(cell, Mark { winner, answer: by });
-        }
+        let (known, is_pass_lost) = self.moves(place(map.position(), order), Duration::MAX)?;
+        (known.into_iter()).for_each(|(cell, verdict)| verdict.mark(map, cell));
         map.is_pass_lost |= is_pass_lost;
         Ok(())
     }
@@ -141,15 +136,15 @@ impl Database {
         &self,
         position: &Position,
         order: &[Point],
-    ) -> Result<Option<AnyCertificate>, Error> {
+    ) -> Result<Option<CertificateFile>, Error> {
         let bytes: Option<ByteBuf> = self.call(Call::Certificate(place(position, order)))?;
-        let read = |bytes: ByteBuf| AnyCertificate::read(&bytes[..]).map_err(Error::damaged);
+        let read = |bytes: ByteBuf| CertificateFile::read(&bytes[..]).map_err(Error::damaged);
         bytes.map(read).transpose()
     }
 
     /// Checks and stores a certificate in the background. One that `is_after_pass` of the loser
     /// also settles his moves outside its zone.
-    pub fn keep(&self, certificate: &Certificate, is_after_pass: bool) {
+    pub fn keep(&self, certificate: Proved, is_after_pass: bool) {
         let call = Call::Keep(certificate.to_bytes().into(), is_after_pass);
         drop(self.messages.send(Message::Call(call, None)));
     }
@@ -208,12 +203,23 @@ impl Oracle for Database {
         position: &Position,
         moves: Option<&[Point]>,
         time: Duration,
-    ) -> Vec<(Point, Verdict)> {
+    ) -> Vec<(Point, five_player::Verdict)> {
         let known =
             (!time.is_zero()).then(|| self.moves(place(position, moves.unwrap_or_default()), time));
-        let wins = known.and_then(Result::ok).unwrap_or_default().0.into_iter();
-        wins.map(|(cell, win)| (cell, Verdict::of(win.winner, position.turn())))
+        let known = known.and_then(Result::ok).unwrap_or_default().0.into_iter();
+        (known.filter_map(|(cell, verdict)| Some((cell, verdict.for_move_of(position.turn())?))))
             .collect()
+    }
+
+    fn draw(
+        &mut self,
+        position: &Position,
+        moves: Option<&[Point]>,
+        time: Duration,
+    ) -> Option<DrawCertificate> {
+        let call = Call::Hold(place(position, moves.unwrap_or_default()));
+        let bytes = self.call_within::<Option<ByteBuf>>(call, time).ok()??;
+        DrawCertificate::from_bytes_within(&bytes, usize::MAX).ok()
     }
 
     fn source(&self) -> Source {

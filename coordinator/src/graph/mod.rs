@@ -3,6 +3,7 @@
 
 mod catalogue;
 mod far_proofs;
+mod no_wins;
 mod node;
 mod nodes;
 mod proof;
@@ -11,6 +12,7 @@ mod tests;
 
 pub use self::catalogue::{Catalogue, Key};
 pub use self::far_proofs::{FarProof, FarProofs};
+pub use self::no_wins::{NoWin, NoWins};
 pub use self::node::Node;
 pub use self::nodes::Graph;
 pub use self::proof::{Edge, NodeId, PieceId, Proof, ProvedNode, Source, justify};

@@ -21,10 +21,12 @@ pub struct PositionBody {
     /// `overline`, `double four` or `double three`, if Black's last move lost under Renju.
     foul: Option<String>,
     verdict: VerdictName,
-    /// The winner's move, if he is to move.
+    /// The colours that are proved unable to win.
+    cannot_win: Vec<String>,
+    /// The winner's move, if he is to move, or the move that holds a draw.
     r#move: Option<String>,
     /// If the loser is to move, every legal reply. If the winner is, his move and those under study.
-    /// While it is unknown, the moves that are settled or under study.
+    /// Otherwise the moves that are settled or under study.
     children: Vec<Child>,
     /// Only there, and true, if the search on the spot was left out for lack of budget.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,7 +37,8 @@ pub struct PositionBody {
 struct Child {
     r#move: String,
     verdict: VerdictName,
-    /// The winner's answer to this reply.
+    cannot_win: Vec<String>,
+    /// The answer to it that wins, or that holds a draw.
     answer: Option<String>,
 }
 
@@ -55,7 +58,8 @@ impl PositionBody {
             foul: last
                 .and_then(|&last| position.foul(last))
                 .map(|foul| foul.to_string()),
-            verdict: answer.verdict.winner.into(),
+            verdict: answer.verdict.outcome().into(),
+            cannot_win: answer.verdict.cannot_win.names(),
             r#move: answer.verdict.play.map(|cell| cell.to_string()),
             children: children.collect(),
             ask_again: None,
@@ -103,6 +107,7 @@ pub struct MapBody {
     turn: String,
     /// That of the position itself.
     verdict: VerdictName,
+    cannot_win: Vec<String>,
     moves: Vec<Child>,
 }
 
@@ -121,7 +126,8 @@ impl MapBody {
         };
         Ok(MapBody {
             turn: turn.to_string(),
-            verdict: answer.verdict.winner.into(),
+            verdict: answer.verdict.outcome().into(),
+            cannot_win: answer.verdict.cannot_win.names(),
             moves: cells.into_iter().map(child).collect(),
         })
     }
@@ -131,7 +137,8 @@ impl Child {
     fn of(cell: Point, verdict: Verdict) -> Child {
         Child {
             r#move: cell.to_string(),
-            verdict: verdict.winner.into(),
+            verdict: verdict.outcome().into(),
+            cannot_win: verdict.cannot_win.names(),
             answer: verdict.play.map(|cell| cell.to_string()),
         }
     }

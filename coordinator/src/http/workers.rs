@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::extract::{FromRequestParts, State};
+use axum::extract::{FromRequestParts, RawQuery, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use axum::{Extension, Router};
 use five_protocol::{
-    CHECK_PATH, HEARTBEAT_PATH, LEASE_PATH, MAX_MESSAGE_BYTES, Message, REGISTER_PATH, REPORT_PATH,
-    WorkerId, decode, encode,
+    CHECK_PATH, HEARTBEAT_PATH, LEASE_ANY_PATH, LEASE_PATH, MAX_MESSAGE_BYTES, Message,
+    REGISTER_PATH, REPORT_PATH, WorkerId, decode, encode,
 };
 
 use super::app::{App, Shared, bearer};
@@ -58,11 +58,19 @@ async fn register(State(app): Shared, Extension(client): Extension<Client>, body
     Ok(encode(&app.coordinator.register(request).await?))
 }
 
-async fn lease(State(app): Shared, worker: Result<Known, Problem>, body: Body) -> Reply {
+async fn lease(
+    State(app): Shared,
+    RawQuery(query): RawQuery,
+    worker: Result<Known, Problem>,
+    body: Body,
+) -> Reply {
     // A worker of another version should hear that first, and may have no token.
     let request = small(body).await?;
     app.coordinator.ensure_ready()?;
-    Ok(encode(&app.coordinator.lease(worker?.0, request).await?))
+    let refutes = query.is_some_and(|query| format!("{LEASE_PATH}?{query}") == LEASE_ANY_PATH);
+    Ok(encode(
+        &app.coordinator.lease(worker?.0, request, refutes).await?,
+    ))
 }
 
 async fn heartbeat(State(app): Shared, Known(worker): Known, body: Body) -> Reply {

@@ -7,18 +7,12 @@ use five_proof::Cursor;
 use five_protocol::Task;
 
 use super::covers::Cover;
+use super::verdict::Verdict;
 use crate::error::Error;
 use crate::graph::Edge;
 use crate::names::replies_to_list;
 use crate::storage::{Archive, Stored, StoredNode};
 use crate::tasks::advanced;
-
-#[derive(Clone, Copy, Default)]
-pub struct Verdict {
-    pub winner: Option<Color>,
-    /// The winner's move, if he is to move.
-    pub play: Option<Point>,
-}
 
 /// In the asker's frame.
 #[derive(Clone, Default)]
@@ -29,16 +23,32 @@ pub struct Answer {
     pub is_under_study: bool,
     /// Whether it may rest on a proof that is only in memory.
     pub is_unstored: bool,
+    /// By colour, the latest position on the way that he is proved unable to win.
+    pub last_refuted: [Option<Position>; 2],
 }
 
 impl Answer {
     pub fn list_winning_move(&mut self) {
-        if let Verdict {
-            winner,
-            play: Some(play),
-        } = self.verdict
-        {
-            self.children.insert(play, Verdict { winner, play: None });
+        if let Some((winner, play)) = self.verdict.winner.zip(self.verdict.play) {
+            self.children.insert(play, Verdict::won(winner, None));
+        }
+    }
+
+    /// Adds the moves that fill the board, and those after which a colour is proved unable to win.
+    pub(super) fn add_drawn_moves(&mut self, archive: &Archive, position: &Position) {
+        let (game, stones) = (position.game(), position.stone_count() + 1);
+        let is_last = (game.board.size()).is_some_and(|size| usize::from(size).pow(2) == stones);
+        if !is_last && !archive.no_wins.has_any(game, stones) {
+            return;
+        }
+        for cell in position.legal_moves().unwrap_or_default() {
+            let verdict = position.after(cell).map(|after| match after.outcome() {
+                Some(outcome) => Verdict::of(outcome, None),
+                None => Verdict::by_claims(&archive.no_wins, &after),
+            });
+            if let Some(verdict) = verdict.filter(|it| !it.cannot_win.is_empty()) {
+                self.children.entry(cell).or_default().improve(verdict);
+            }
         }
     }
 
@@ -54,10 +64,8 @@ impl Answer {
                 continue;
             };
             if let Some(proof) = &node.proof {
-                self.verdict.improve(Verdict {
-                    winner: Some(node.task.winner),
-                    play: proof.play.map(|cell| to_asker.apply(cell)),
-                });
+                self.verdict
+                    .improve(Verdict::won(node.task.winner, proof.play).mapped(to_asker));
             }
             self.is_under_study |= node.proof.is_none() && !node.edges.is_empty();
             let in_proof = node.proof.iter().flat_map(|proof| proof.source.edges());
@@ -92,10 +100,7 @@ impl Answer {
             for cell in Vec::from_iter(replies_to_list(canonical).into_iter().chain(listed)) {
                 if let Some(answer) = cover.answer(cell).filter(|_| goes_on(cell)) {
                     let child = self.children.entry(to_asker.apply(cell)).or_default();
-                    child.improve(Verdict {
-                        winner: Some(cover.winner),
-                        play: Some(to_asker.apply(answer)),
-                    });
+                    child.improve(Verdict::won(cover.winner, Some(answer)).mapped(to_asker));
                 }
             }
         }
@@ -149,23 +154,6 @@ fn verdict_after(
     let after = after.and_then(|after| after.position.mapped(edge.map).ok());
     let play = child.proof.and_then(|proof| proof.findings.play);
     let to_asker = to_asker.after(edge.map.inverse());
-    Ok((after == Some(task.position)).then(|| Verdict {
-        winner: Some(task.winner),
-        play: play.map(|(x, y)| to_asker.apply(Point::new(x, y))),
-    }))
-}
-
-impl Verdict {
-    pub(super) fn at(cursor: &Cursor, winner: Color, to_cursor: Map) -> Verdict {
-        Verdict {
-            winner: Some(winner),
-            play: (cursor.winner_move()).map(|cell| to_cursor.inverse().apply(cell)),
-        }
-    }
-
-    pub fn improve(&mut self, other: Verdict) {
-        if self.winner.is_none() {
-            *self = other;
-        }
-    }
+    Ok((after == Some(task.position))
+        .then(|| Verdict::won(task.winner, play.map(|(x, y)| Point::new(x, y))).mapped(to_asker)))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use five_game::{Color, Game, Map, Point, Position};
+use five_game::{Color, Game, Map, Outcome, Point, Position};
 use five_proof::Cursor;
 use five_records::{Verdict, Verdicts};
 
@@ -26,7 +26,7 @@ impl Gathered {
     fn add(
         &mut self,
         position: Position,
-        winner: Color,
+        outcome: Outcome,
         play: Option<Point>,
     ) -> Result<bool, Error> {
         let is_new = position.outcome().is_none()
@@ -39,7 +39,7 @@ impl Gathered {
         } else if is_new {
             self.proved.push(Verdict {
                 position,
-                winner,
+                outcome,
                 play,
             });
         }
@@ -58,7 +58,7 @@ impl Gathered {
                     .into_iter()
                     .chain(cursor.listed_replies()),
             );
-            if !self.add(position, winner, cursor.winner_move())? || plies == depth {
+            if !self.add(position, Outcome::Won(winner), cursor.winner_move())? || plies == depth {
                 continue;
             }
             for cell in moves {
@@ -97,8 +97,8 @@ impl View {
         self.in_strategy(&survey, Allowance::UNLIMITED, lines)?
             .transpose()?;
         for (cell, child) in self.whole_answer(survey)?.children {
-            if let Some((after, winner)) = gathered.start.after(cell).zip(child.winner) {
-                gathered.add(after, winner, child.play)?;
+            if let Some((after, outcome)) = gathered.start.after(cell).zip(child.outcome()) {
+                gathered.add(after, outcome, child.play)?;
             }
         }
         let archive = &self.archive;
@@ -109,25 +109,29 @@ impl View {
                 continue;
             } else if task.winner != task.position.turn() || !is_in_turn(&before_pass) {
                 if task.passes == 0 {
-                    gathered.add(task.position, task.winner, proof.play)?;
+                    gathered.add(task.position, Outcome::Won(task.winner), proof.play)?;
                 }
             } else if before_pass.holds_image_of(&gathered.start)
                 && let Some(cover) = Cover::of(&before_pass, id, &proof)
             {
                 for cell in before_pass.legal_moves().unwrap_or_default() {
                     if let Some((after, answer)) = before_pass.after(cell).zip(cover.answer(cell)) {
-                        gathered.add(after, task.winner, Some(answer))?;
+                        gathered.add(after, Outcome::Won(task.winner), Some(answer))?;
                     }
                 }
             }
+        }
+        for position in archive.draws_of(game)? {
+            let hold = archive.no_wins.hold(&position);
+            gathered.add(position, Outcome::Draw, hold)?;
         }
         for line in others {
             let position = Position::from_moves(game, line).map_err(Error::refused)?;
             if position.holds_image_of(&gathered.start) && !gathered.seen.contains(&position.key())
             {
                 let verdict = self.verdict(self.survey(game, line)?)?;
-                if let Some(winner) = verdict.winner {
-                    gathered.add(position, winner, verdict.play)?;
+                if let Some(outcome) = verdict.outcome() {
+                    gathered.add(position, outcome, verdict.play)?;
                 }
             }
         }

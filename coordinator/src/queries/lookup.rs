@@ -4,10 +4,11 @@ use five_game::{Color, Map, Point, Position};
 use five_proof::{AnyCertificate, Certificate, Cursor};
 use five_protocol::Task;
 
-use super::answer::{Answer, Verdict};
+use super::answer::Answer;
 use super::pieces::is_shipped;
 use super::reader::{Allowance, Reader};
 use super::survey::{Start, Strategy, Survey};
+use super::verdict::Verdict;
 use super::view::View;
 use crate::error::Error;
 use crate::graph::NodeId;
@@ -58,18 +59,21 @@ impl View {
         if answer.verdict.winner.is_none() && !is_complete {
             self.add_stored_moves(&mut answer, &survey.position)?;
         }
+        if answer.verdict.winner.is_none() {
+            answer.add_drawn_moves(&self.archive, &survey.position);
+        }
         answer.list_winning_move();
         Ok(answer)
     }
 
     /// An answer without the position's moves, which are most of its cost.
     pub fn verdict(&self, survey: Survey) -> Result<Verdict, Error> {
-        if survey.answer.verdict.winner.is_some() {
+        if !survey.answer.verdict.is_open() {
             return Ok(survey.answer.verdict);
         }
         let read = |winner, cursor: Cursor, map| Verdict::at(&cursor, winner, map);
         let found = self.in_strategy(&survey, Allowance::LOOK_UP, read)?;
-        Ok(found.unwrap_or_default())
+        Ok(found.unwrap_or(survey.answer.verdict))
     }
 
     /// Adds the moves whose positions have proofs of their own, be they linked from here or not.

@@ -3,6 +3,7 @@
 
 mod answer;
 mod covers;
+mod draws;
 mod export;
 mod indexes;
 mod lookup;
@@ -12,13 +13,15 @@ mod solved;
 mod study;
 mod survey;
 mod unstored;
+mod verdict;
 mod view;
 
-pub use self::answer::{Answer, Verdict};
+pub use self::answer::Answer;
 pub use self::export::EXPORT_DEPTH;
 pub use self::indexes::{Indexes, MIN_FILED_BYTES};
 pub use self::reader::Allowance;
 pub use self::solved::SolvedPage;
 pub use self::study::with_mirrors;
 pub use self::unstored::Unstored;
+pub use self::verdict::Verdict;
 pub use self::view::View;

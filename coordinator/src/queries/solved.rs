@@ -1,6 +1,6 @@
 //! The graph's proved positions, page by page.
 
-use five_game::{Color, format_moves};
+use five_game::{Color, Outcome, format_moves};
 use five_protocol::Task;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -58,7 +58,7 @@ impl Solved {
             white: cell_names(position.stones(Color::White)),
             turn: position.turn().to_string(),
             moves: line_to(position).map(|moves| format_moves(&moves)),
-            verdict: Some(task.winner).into(),
+            verdict: Some(Outcome::Won(task.winner)).into(),
             r#move: play.map(|cell| cell.to_string()),
         }
     }

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use five_game::{Game, Map, Point, Position};
 use five_proof::Cursor;
 
-use super::answer::{Answer, Verdict};
+use super::answer::Answer;
 use super::covers::Cover;
 use super::reader::Allowance;
 use super::survey::Survey;
+use super::verdict::Verdict;
 use super::view::View;
 use crate::error::Error;
 use crate::names::mapped;
@@ -36,6 +37,7 @@ impl View {
             answer.list_winning_move();
             answer.add_covers(&self.archive, &canonical, map.inverse())?;
             self.add_stored_moves(answer, position)?;
+            answer.add_drawn_moves(&self.archive, position);
         }
         add_mirrors_and_fives(answer, position, &position.symmetries());
         Ok(())
@@ -96,20 +98,17 @@ fn zone_in(mut cursor: Cursor) -> Option<Vec<Point>> {
 }
 
 fn add_mirrors_and_fives(answer: &mut Answer, position: &Position, symmetries: &[Map]) {
-    for (cell, Verdict { winner, play }) in answer.children.clone() {
-        for map in symmetries {
-            let play = play.map(|play| map.apply(play));
-            answer
-                .children
-                .entry(map.apply(cell))
-                .or_default()
-                .improve(Verdict { winner, play });
+    for (cell, verdict) in answer.children.clone() {
+        for &map in symmetries {
+            let image = answer.children.entry(map.apply(cell)).or_default();
+            image.improve(verdict.mapped(map));
         }
     }
     if position.outcome().is_none() {
-        let winner = Some(position.turn());
         for five in position.five_points(position.turn()) {
-            answer.children.insert(five, Verdict { winner, play: None });
+            answer
+                .children
+                .insert(five, Verdict::won(position.turn(), None));
         }
     }
 }

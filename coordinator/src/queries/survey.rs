@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use five_game::{Color, Game, Map, Outcome, Point, Position};
+use five_game::{Color, Game, Map, Point, Position};
 use five_proof::Certificate;
 
 use super::answer::Answer;
 use super::covers::Cover;
 use super::pieces::shipped_pieces;
+use super::verdict::Verdict;
 use super::view::View;
 use crate::error::Error;
 use crate::graph::{NodeId, PieceId};
@@ -46,7 +47,10 @@ impl Survey {
     /// Whether the answer needs no look into a proof, and none at the position's moves one by one.
     pub fn is_complete(&self) -> bool {
         let is_all_there = self.starts.is_empty() && self.answer.is_under_study;
-        is_all_there || self.answer.verdict.play.is_some() || self.position.outcome().is_some()
+        let verdict = self.answer.verdict;
+        is_all_there
+            || verdict.winner.and(verdict.play).is_some()
+            || self.position.outcome().is_some()
     }
 
     fn add(&mut self, length: usize, prefix: &(Position, Map), strategies: Vec<Strategy>) {
@@ -99,8 +103,7 @@ impl View {
             starts: Vec::new(),
         };
         match survey.position.outcome() {
-            Some(Outcome::Won(color)) => survey.answer.verdict.winner = Some(color),
-            Some(Outcome::Draw) => {}
+            Some(outcome) => survey.answer.verdict = Verdict::of(outcome, None),
             None => self.look_at(&mut survey, first)?,
         }
         Ok(survey)
@@ -114,12 +117,21 @@ impl View {
             survey.add(count, &last, strategies);
             return Ok(());
         }
+        let claims = &self.archive.no_wins;
+        survey.answer.verdict = Verdict::by_claims(claims, &survey.position);
+        if !survey.answer.verdict.is_open() {
+            survey.answer.last_refuted = [Some(last.0.clone()), Some(last.0)];
+            return Ok(());
+        }
         let (mut position, mut prefixes) = (first.clone(), vec![first.canonical()]);
         for &cell in survey.moves.iter().take(MAX_STONES) {
             position.play(cell).map_err(Error::refused)?;
             prefixes.push(position.canonical());
         }
         for (length, prefix) in prefixes.iter().enumerate().rev() {
+            for color in claims.cannot_win(&prefix.0).iter() {
+                survey.answer.last_refuted[color as usize].get_or_insert_with(|| prefix.0.clone());
+            }
             let mut strategies = self.strategies(&prefix.0, &last.0)?;
             if let Some((before, to_before)) = length.checked_sub(1).map(|at| &prefixes[at]) {
                 let cell = to_before.apply(survey.moves[length - 1]);

@@ -6,6 +6,7 @@ use five_game::{Point, Position};
 use five_protocol::{JobId, Task, WorkerId};
 
 use super::ant::{Ant, Route};
+use super::assignment::{Assignment, Taker};
 use super::leases::{Latest, Leases, Recall};
 use super::neighbours::{self, Hints};
 use super::probes::Probes;
@@ -31,14 +32,6 @@ const SCOUT_SHARE: f32 = 0.01;
 /// The most of all jobs that ask a second worker about bad news.
 const SECOND_OPINION_SHARE: f32 = 0.1;
 
-/// A leased job whose hinted proofs have yet to be read from the journal.
-pub struct Assignment {
-    pub job: JobId,
-    pub tasks: Vec<Task>,
-    pub budget: Duration,
-    pub hints: Hints,
-}
-
 impl Scheduler {
     pub fn is_finished(&self) -> bool {
         let mut targets = self.targets.listed();
@@ -46,10 +39,11 @@ impl Scheduler {
         targets.all(|target| is_over(target) || !self.targets.is_in_focus(target))
     }
 
-    /// Leases the best job that is free. A worker that `is_idle` has waited long, and may as well scout.
+    /// Leases the best job that is free, and a refutation only to a worker that `refutes`. One that
+    /// `is_idle` has waited long, and may as well scout.
     pub fn assign(
         &mut self,
-        worker: WorkerId,
+        (worker, refutes): (WorkerId, bool),
         is_idle: bool,
         now: Instant,
     ) -> Result<Option<Assignment>, Error> {
@@ -77,13 +71,20 @@ impl Scheduler {
         } else {
             GRACE + account.overhead * GRACE_OVERHEADS
         };
-        let taker = (worker, sizing, grace);
+        let taker = Taker {
+            worker,
+            sizing,
+            grace,
+            refutes,
+        };
         let mut assignment = self.assign_probe(Probes::take_request, taker, now);
         if assignment.is_none() && self.probes.is_campaigns_turn() {
             assignment = self.assign_probe(Probes::take_standing, taker, now);
         }
         let assignment = assignment
+            .or_else(|| self.assign_refutation(taker, false, now))
             .or_else(|| self.assign_for_target(taker, is_idle, now))
+            .or_else(|| self.assign_refutation(taker, true, now))
             .or_else(|| self.assign_probe(Probes::take_standing, taker, now));
         if let Some(Assignment { job, .. }) = assignment {
             (self.accounts.change(worker).ok_or(Error::Stranger)?).note_lease(job, now);
@@ -93,7 +94,12 @@ impl Scheduler {
 
     fn assign_for_target(
         &mut self,
-        (worker, sizing, grace): (WorkerId, Sizing, Duration),
+        Taker {
+            worker,
+            sizing,
+            grace,
+            ..
+        }: Taker,
         is_idle: bool,
         now: Instant,
     ) -> Option<Assignment> {
@@ -105,6 +111,7 @@ impl Scheduler {
             Assignment {
                 job: (self.leases).grant(&mut self.colony, worker, &route, grace, now),
                 tasks,
+                defence: None,
                 budget: route.budget,
                 hints,
             }
@@ -256,7 +263,7 @@ impl Scheduler {
         let open: Vec<&Target> = ids.iter().filter_map(|&id| self.targets.get(id)).collect();
         let is_scout = is_idle || rng.f32() < SCOUT_SHARE;
         let scouted = rng.choice(&open).filter(|_| is_scout);
-        let scouted = scouted.map(|&target| (target, target.goals[rng.usize(..2)]));
+        let scouted = scouted.map(|&target| (target, target.open_goals()[rng.usize(..2)]));
         let mut ant = Ant::new(colony, &mut rng, worker, sizing, has_company);
         let is_trusted = self.settings.trusts_hints;
         let scouted = scouted.and_then(|(target, goal)| Some((target, ant.scout(goal)?)));
@@ -276,7 +283,13 @@ impl Scheduler {
         self.unvetted.extend(ant.unlisted);
         let (target, mut route) = found?;
         if !is_trusted && ways.is_empty() {
-            let retest = retest(colony, target.goals, &route, (worker, sizing), &mut rng);
+            let retest = retest(
+                colony,
+                target.open_goals(),
+                &route,
+                (worker, sizing),
+                &mut rng,
+            );
             route = retest.unwrap_or(route);
         }
         if route.is_spare {
@@ -294,7 +307,9 @@ fn needed_route(
     leases: &Leases,
 ) -> Option<Route> {
     ant.obstacles.clear();
-    let mut own_ways = ways.iter().filter(|way| target.goals.contains(&way.goal));
+    let mut own_ways = ways
+        .iter()
+        .filter(|way| target.open_goals().contains(&way.goal));
     if let Some(route) = own_ways.find_map(|way| ant.forage(way.goal, &way.edges)) {
         return Some(route);
     }

@@ -4,6 +4,7 @@
 
 mod ant;
 mod assign;
+mod assignment;
 mod claims;
 mod findings;
 mod history;
@@ -12,6 +13,7 @@ mod models;
 mod neighbours;
 mod probes;
 mod probing;
+mod refutations;
 mod reports;
 mod retests;
 mod rivalry;
@@ -28,12 +30,12 @@ mod totals;
 mod upkeep;
 mod vetting;
 
-pub use self::assign::Assignment;
+pub use self::assignment::Assignment;
 pub use self::claims::order;
 pub use self::findings::{Claim, OpenReport};
 pub use self::models::Model;
 pub use self::neighbours::Reuse;
-pub use self::probes::{Probe, Probed, Urgency};
+pub use self::probes::{Probe, Probed, Queue, Urgency};
 pub use self::reports::Scrutiny;
 pub use self::saving::Saved;
 pub use self::state::Scheduler;

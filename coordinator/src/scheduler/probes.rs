@@ -1,22 +1,33 @@
-//! *Probes*: single searches for requests and campaigns. Unlike a target's jobs they leave no hints,
+//! *Probes*: single searches for requests, campaigns and draws. Unlike a target's jobs they leave no hints,
 //! so a million of them cost the graph only their proofs.
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
-use five_protocol::{JobId, Task};
+use five_protocol::{Defence, JobId, Task, WorkerId};
 use tokio::sync::oneshot;
+
+use super::targets::TargetId;
 
 /// Targets and campaigns share the time evenly, but neither saves up more than this, in seconds.
 const MAX_LEAD: f64 = 60.0;
 
 pub struct Probe {
     pub task: Task,
+    /// If the task is to be refuted.
+    pub defence: Option<Defence>,
     pub budget: Duration,
-    /// `None` for a campaign's.
-    pub request: Option<Urgency>,
+    pub queue: Queue,
     /// Closed if nobody waits any more. It is dropped if the job is lost.
     pub done: oneshot::Sender<Probed>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Queue {
+    Request(Urgency),
+    Campaign,
+    /// With a worker who should leave it to others, and until when.
+    Target(TargetId, Option<(WorkerId, Instant)>),
 }
 
 /// A request's place among those of its asker: the least searched first, and then the oldest.
@@ -38,6 +49,8 @@ pub struct Probed {
     pub remaining: f32,
     /// Of its proof.
     pub bytes: usize,
+    /// For a refutation, who has given it up, and whether he says that there is none.
+    pub given_up_by: Option<(WorkerId, bool)>,
 }
 
 #[derive(Default)]
@@ -54,6 +67,7 @@ pub struct Probes {
     clock: f64,
     arrivals: u64,
     standing: VecDeque<Probe>,
+    of_targets: BTreeMap<TargetId, VecDeque<Probe>>,
     /// The seconds that campaigns have had more than targets.
     lead: f64,
     running: HashMap<JobId, Probe>,
@@ -61,8 +75,10 @@ pub struct Probes {
 
 impl Probes {
     pub fn add(&mut self, probe: Probe, now: Instant) {
-        let Some(urgency) = probe.request else {
-            return self.standing.push_back(probe);
+        let urgency = match probe.queue {
+            Queue::Request(urgency) => urgency,
+            Queue::Campaign => return self.standing.push_back(probe),
+            Queue::Target(id, _) => return self.of_targets.entry(id).or_default().push_back(probe),
         };
         self.arrivals += 1;
         let asker = self.askers.entry(urgency.asker).or_default();
@@ -88,6 +104,26 @@ impl Probes {
         std::iter::from_fn(|| self.standing.pop_front()).find(|probe| !probe.done.is_closed())
     }
 
+    pub fn waiting_targets(&mut self) -> Vec<TargetId> {
+        self.of_targets.retain(|_, waiting| {
+            waiting.retain(|probe| !probe.done.is_closed());
+            !waiting.is_empty()
+        });
+        self.of_targets.keys().copied().collect()
+    }
+
+    /// `worker` is `None` where there is no other.
+    pub fn take_for(
+        &mut self,
+        target: TargetId,
+        worker: Option<WorkerId>,
+        now: Instant,
+    ) -> Option<Probe> {
+        let waiting = self.of_targets.get_mut(&target)?;
+        let shuns = |probe: &Probe| matches!(probe.queue, Queue::Target(_, Some((it, end))) if Some(it) == worker && now < end);
+        waiting.remove(waiting.iter().position(|probe| !shuns(probe))?)
+    }
+
     /// Whether a campaign's probe goes before a target's job.
     pub fn is_campaigns_turn(&self) -> bool {
         self.lead <= 0.0
@@ -95,12 +131,12 @@ impl Probes {
 
     /// Books seconds, which are negative for a part of a budget that was not used. `None` is a target.
     pub fn charge(&mut self, probe: Option<&Probe>, seconds: f64) {
-        match probe.map(|probe| probe.request) {
-            Some(Some(Urgency { asker, .. })) => {
+        match probe.map(|probe| probe.queue) {
+            Some(Queue::Request(Urgency { asker, .. })) => {
                 self.askers.entry(asker).or_default().turn += seconds
             }
-            Some(None) => self.lead = (self.lead + seconds).min(MAX_LEAD),
-            None => self.lead = (self.lead - seconds).max(-MAX_LEAD),
+            Some(Queue::Campaign) => self.lead = (self.lead + seconds).min(MAX_LEAD),
+            Some(Queue::Target(..)) | None => self.lead = (self.lead - seconds).max(-MAX_LEAD),
         }
     }
 
@@ -113,14 +149,14 @@ impl Probes {
     }
 
     pub fn is_request(&self, job: JobId) -> bool {
-        (self.running.get(&job)).is_some_and(|probe| probe.request.is_some())
+        (self.running.get(&job)).is_some_and(|probe| matches!(probe.queue, Queue::Request(_)))
     }
 
     pub fn running_requests(&self) -> HashSet<u32> {
-        (self
-            .running
-            .values()
-            .filter_map(|probe| Some(probe.request?.id)))
+        (self.running.values().filter_map(|probe| match probe.queue {
+            Queue::Request(urgency) => Some(urgency.id),
+            _ => None,
+        }))
         .collect()
     }
 

@@ -28,6 +28,8 @@ pub enum Scrutiny {
     /// The ticket is not one that this worker was given.
     Unsealed,
     Unchecked,
+    /// The ticket is that of a refutation, whose proof is checked apart.
+    Refutation,
     Confirmed,
     Nonsense(&'static str),
     Worthless(&'static str),
@@ -65,7 +67,7 @@ impl Scheduler {
         open_report.target = lease.as_ref().and_then(|lease| lease.target);
         if let Some((lease, target)) = lease.as_ref().zip(open_report.target) {
             self.targets
-                .book(target, lease.budget, lease.time_used(now));
+                .book(target, lease.budget, lease.time_used(now), probe.is_some());
             (self.probes).charge(None, -(lease.budget - lease.time_used(now)).as_secs_f64());
         }
         let terms = match is_new {
@@ -86,7 +88,7 @@ impl Scheduler {
         if let Some(probe) = probe.zip(lease.as_ref()).filter(|_| !is_nonsense) {
             let is_believed = terms.is_some_and(|terms| terms.may_resume);
             self.absorb_probe(probe, report, is_believed, &mut open_report, now);
-        } else if !is_nonsense {
+        } else if !is_nonsense && scrutiny != Scrutiny::Refutation {
             for (task, result) in report.ticket.tasks.into_iter().zip(report.results) {
                 match terms {
                     Some(terms) => {

@@ -1,5 +1,6 @@
 //! Between the scheduler and the store.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use five_migrations::encode;
@@ -14,7 +15,7 @@ use super::totals::Totals;
 use crate::error::Error;
 use crate::estimates::Colony;
 use crate::estimates::collection::Room;
-use crate::graph::{FarProofs, NodeId};
+use crate::graph::{FarProofs, NoWins, NodeId};
 use crate::settings::Settings;
 use crate::storage::{Appender, Changes};
 use crate::volunteers::Accounts;
@@ -29,6 +30,7 @@ pub struct Saved {
     pub totals: schema::Totals,
     pub accounts: Accounts,
     pub far_proofs: FarProofs,
+    pub no_wins: Arc<NoWins>,
 }
 
 impl Saved {
@@ -63,6 +65,7 @@ impl Scheduler {
             colony,
             room,
             far_proofs: saved.far_proofs,
+            no_wins: saved.no_wins,
             changes: Changes::default(),
             targets: Targets::new(saved.targets, saved.ledgers)?,
             steering: Steering::new(saved.orders)?,
@@ -78,6 +81,9 @@ impl Scheduler {
             totals: Totals::new(saved.totals, Instant::now()),
             rng: fastrand::Rng::with_seed(settings.seed),
         };
+        for id in Vec::from_iter(scheduler.targets.added().map(|target| target.id)) {
+            scheduler.weigh_claims(id);
+        }
         scheduler.last_collection.ended_targets = scheduler.ended_targets();
         scheduler.mark_ways();
         scheduler.mark_hints();

@@ -1,6 +1,7 @@
 //! All that the scheduler holds, and the changes to its graph that the journal records.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Instant;
 
 use five_game::Point;
@@ -19,7 +20,7 @@ use crate::approved::Approved;
 use crate::error::Error;
 use crate::estimates::collection::Room;
 use crate::estimates::{Colony, UNSEEN_ESTIMATE, refresh};
-use crate::graph::{FarProof, FarProofs, NodeId, PieceId, Proof, Source};
+use crate::graph::{FarProof, FarProofs, NoWins, NodeId, PieceId, Proof, Source};
 use crate::settings::Settings;
 use crate::storage::{Appender, Changes, Stored};
 use crate::tasks::advanced;
@@ -34,6 +35,7 @@ pub struct Scheduler {
     pub(super) room: Room,
     pub(super) last_collection: Collection,
     pub(super) far_proofs: FarProofs,
+    pub(super) no_wins: Arc<NoWins>,
     /// Those for the store that no part keeps track of.
     pub(super) changes: Changes,
     pub(super) targets: Targets,

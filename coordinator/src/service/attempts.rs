@@ -1,15 +1,17 @@
-//! One try at a position for a request or a campaign: a probe for each side's win.
+//! One try at a position for a request or a campaign: a probe for each claim that is open.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use five_game::Position;
-use five_protocol::Task;
+use five_draws::Claims;
+use five_game::{Colors, Position};
+use five_protocol::{Defence, Task};
 use tokio::sync::oneshot;
 
 use super::coordinator::Coordinator;
 use crate::error::Error;
-use crate::scheduler::{Probe, Probed, Urgency};
+use crate::scheduler::{Probe, Probed, Queue};
+use crate::settings::SHORTEST_JOB;
 use crate::tasks::goal;
 
 /// A job that is lost or cut short is given out again, but not for ever: it may be what kills its workers.
@@ -23,8 +25,8 @@ pub type Costs = [f32; 2];
 
 /// On whose behalf probes are made.
 pub trait Sponsor: Sync {
-    /// What the next probe may have of `budget`, and its request's place. `None` ends the try.
-    fn allow(&self, budget: Duration) -> Option<(Duration, Option<Urgency>)>;
+    /// What the next probe may have of `budget`, and where it waits. `None` ends the try.
+    fn allow(&self, budget: Duration) -> Option<(Duration, Queue)>;
 
     fn book(&self, probed: &Probed);
 }
@@ -38,7 +40,23 @@ impl Coordinator {
         budget: Duration,
         sponsor: &impl Sponsor,
     ) -> Result<bool, Error> {
-        let (before, mover) = (*costs, position.turn());
+        let (before, mover, shares) = (*costs, position.turn(), Claims::shares_at(position));
+        let cannot_win = || self.archive().no_wins.cannot_win(position);
+        for color in (!cannot_win())
+            .iter()
+            .filter(|&it| shares[it as usize] > 0.0)
+        {
+            // A share is of both wins' time.
+            let budget = budget
+                .mul_f32(shares[color as usize] * 2.0)
+                .min(self.settings.job_budget);
+            if budget >= SHORTEST_JOB {
+                (self.probe(goal(position, color), Some(Defence::Any), budget, sponsor)).await?;
+            }
+        }
+        if cannot_win() == Colors::BOTH {
+            return Ok(true);
+        }
         let sides = if before[1] < before[0] {
             [1, 0]
         } else {
@@ -51,7 +69,7 @@ impl Coordinator {
                 false => budget,
             };
             let task = goal(position, [mover, mover.opponent()][side]);
-            let probed = self.probe(task, budget, sponsor).await?;
+            let probed = self.probe(task, None, budget, sponsor).await?;
             if probed.is_proved {
                 return Ok(true);
             }
@@ -63,19 +81,21 @@ impl Coordinator {
     pub(super) async fn probe(
         self: &Arc<Self>,
         task: Task,
+        defence: Option<Defence>,
         budget: Duration,
         sponsor: &impl Sponsor,
     ) -> Result<Probed, Error> {
         let mut last = Probed::default();
         for _ in 0..MAX_TRIES {
-            let Some((budget, request)) = sponsor.allow(budget) else {
+            let Some((budget, queue)) = sponsor.allow(budget) else {
                 break;
             };
             let (task, (done, probed)) = (task.clone(), oneshot::channel());
             let probe = Probe {
                 task,
+                defence,
                 budget,
-                request,
+                queue,
                 done,
             };
             (self

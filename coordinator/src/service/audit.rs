@@ -1,24 +1,25 @@
 //! Checks a data folder against its proofs, believing nothing that it says of them.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use five_migrations::encode;
-use five_migrations::schema::{Entry, PASSED_DAMAGE};
+use five_migrations::schema::{self, Entry, NO_WIN, PASSED_DAMAGE, Refutation};
 use five_protocol::Task;
 use tracing::info;
 
 use super::coordinator::Coordinator;
 use super::loading::Repair;
-use crate::checking::{recheck_far, recheck_piece, recheck_reuse};
+use crate::checking::{recheck_far, recheck_no_win, recheck_piece, recheck_reuse};
 use crate::error::Error;
 use crate::graph::{FarProof, NodeId, Proof, Source, justify};
 use crate::locks::locked;
 use crate::settings::{Settings, cores};
 use crate::storage::frames::Damage;
-use crate::storage::{Archive, Changes, Folder, Stored, StoredNode};
+use crate::storage::{Archive, Changes, Folder, Stored, StoredNode, no_win_of};
 use crate::tasks::{advanced, canonical};
 
 const PROGRESS_PERIOD: Duration = Duration::from_secs(5);
@@ -177,6 +178,9 @@ impl Coordinator {
     fn audit_journal(&self, audit: &mut Audit) -> Result<Damage, Error> {
         let start = five_migrations::journal::HEADER_BYTES as u64;
         let mut far_proofs = self.archive().far_proofs().all().to_vec();
+        let no_wins = self.archive().with_store(|store| store.all(NO_WIN))?;
+        let mut no_wins =
+            HashMap::from_iter(no_wins.into_iter().map(|(_, (claim, at))| (at, claim)));
         let damage = self.journal.read_from(start, |frame, entry| {
             let at = frame.start;
             match entry {
@@ -211,6 +215,9 @@ impl Coordinator {
                         }
                     }
                 }
+                Entry::Refutation(refutation) => {
+                    self.audit_refutation(at, &refutation, &mut no_wins, audit)?
+                }
                 Entry::Target { position, .. } => {
                     let position = Stored::from_record(position)?;
                     if (self.scheduler)
@@ -225,12 +232,35 @@ impl Coordinator {
             }
             Ok(())
         })?;
-        let lost =
-            |proof: &FarProof| format!("the journal has no whole proof at byte {}", proof.piece);
-        audit.faults.extend(far_proofs.iter().map(lost));
+        let lost = (far_proofs.iter().map(|proof| proof.piece)).chain(no_wins.into_keys());
+        (audit.faults)
+            .extend(lost.map(|at| format!("the journal has no whole proof at byte {at}")));
         let remark = |bytes| format!("the journal's bytes {bytes:?} are damaged");
         audit.remarks.extend(damage.iter().map(remark));
         Ok(damage)
+    }
+
+    /// Takes its claim out of `stored`, which has the store's by their entries.
+    fn audit_refutation(
+        &self,
+        at: u64,
+        refutation: &Refutation,
+        stored: &mut HashMap<u64, schema::NoWin>,
+        audit: &mut Audit,
+    ) -> Result<(), Error> {
+        let name = format!("the proof at byte {at} of the journal");
+        let (position, attacker) = no_win_of(&refutation.claim)?;
+        let checked = recheck_no_win(&self.archive(), at, refutation, &Default::default());
+        match (checked, stored.remove(&at)) {
+            (Err(error @ Error::Disk(_)), _) => return Err(error),
+            (Ok(_), Some(claim)) if claim == refutation.claim => {}
+            // A mended journal may have two for one claim.
+            (Ok(_), None) if self.archive().no_wins.get(&position, attacker).is_some() => {}
+            (Ok(_), _) => audit.faults.push(format!("{name} is not in the store")),
+            (Err(cause), Some(_)) => audit.faults.push(format!("{name}: {cause}")),
+            (Err(cause), None) => audit.remarks.push(format!("{name} is left out: {cause}")),
+        }
+        Ok(())
     }
 }
 

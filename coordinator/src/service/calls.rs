@@ -4,7 +4,7 @@ use five_game::{Color, Game, Point, Position};
 use five_migrations::journal::Secret;
 use five_migrations::schema::{self, Entry, SOURCE};
 use five_migrations::{decode, encode};
-use five_proof::Certificate;
+use five_proof::{CertificateFile, Proved};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -21,17 +21,19 @@ pub const CALL_PATH: &str = concat!("/folder/", env!("CARGO_PKG_VERSION"));
 
 /// A position, and its stones in the order of play as far as that is known.
 pub type Place = (schema::Position, Vec<schema::Cell>);
-/// Whether Black is the winner, and the winner's move if he is to move.
-pub type Win = (bool, Option<schema::Cell>);
+/// A verdict: its winner, its move, and the colours that cannot win.
+pub type Told = (Option<u8>, Option<schema::Cell>, Vec<u8>);
 
 #[derive(Serialize, Deserialize)]
 pub enum Call {
-    /// Gives an `Option<Win>` for each.
+    /// Gives a `Told` for each.
     Verdicts(Vec<Place>),
-    /// Gives the settled moves, each with its `Win`, and whether the pass is lost.
+    /// Gives the moves of which something is known, each with its `Told`, and whether the pass is lost.
     Moves(Place),
     /// Gives its bytes, if there is one.
     Certificate(Place),
+    /// Gives the bytes of a certificate by which the mover may hold, if there is one.
+    Hold(Place),
     /// With whether it is the proof after a pass.
     Keep(ByteBuf, bool),
     /// Gives a position the verdict that follows from those of its moves.
@@ -66,8 +68,21 @@ fn place_of((position, order): Place) -> Result<(Position, Vec<Point>), Error> {
     Ok((Position::from_record(position)?, Vec::from_record(order)?))
 }
 
-fn win_of(verdict: Verdict) -> Option<Win> {
-    Some((verdict.winner? == Color::Black, verdict.play.to_record()))
+fn told(verdict: Verdict) -> Told {
+    let cannot_win = Vec::from_iter(verdict.cannot_win.iter());
+    (
+        verdict.winner.to_record(),
+        verdict.play.to_record(),
+        cannot_win.to_record(),
+    )
+}
+
+pub fn verdict_of((winner, play, cannot_win): Told) -> Result<Verdict, Error> {
+    Ok(Verdict {
+        winner: Option::from_record(winner)?,
+        play: Option::from_record(play)?,
+        cannot_win: Vec::<Color>::from_record(cannot_win)?.into_iter().collect(),
+    })
 }
 
 fn source_key(name: &str) -> Vec<u8> {
@@ -88,36 +103,51 @@ impl Coordinator {
             Call::Verdicts(places) => {
                 let wins = places
                     .into_iter()
-                    .map(|place| Ok(win_of(view.verdict(survey(place)?)?)));
+                    .map(|place| Ok(told(view.verdict(survey(place)?)?)));
                 encode(&wins.collect::<Result<Vec<_>, Error>>()?)
             }
             Call::Moves(place) => {
                 let survey = survey(place)?;
                 let is_pass_lost = view.is_pass_lost(&survey.position)?;
                 let children = view.whole_answer(survey)?.children.into_iter();
-                let wins =
-                    children.filter_map(|(cell, child)| Some((cell.to_record(), win_of(child)?)));
-                encode(&(Vec::from_iter(wins), is_pass_lost))
+                let known = children.filter(|(_, child)| !child.cannot_win.is_empty());
+                let known = known.map(|(cell, child)| (cell.to_record(), told(child)));
+                encode(&(Vec::from_iter(known), is_pass_lost))
             }
             Call::Certificate(place) => {
-                let certificate = view.certificate_after(&survey(place)?, Allowance::UNLIMITED)?;
+                let certificate = view.any_certificate(&survey(place)?, Allowance::UNLIMITED)?;
                 encode(&certificate.map(|certificate| ByteBuf::from(certificate.to_bytes())))
+            }
+            Call::Hold(place) => {
+                let survey = survey(place)?;
+                let draw =
+                    view.draw_on_the_way(&survey.answer, survey.position.turn().opponent())?;
+                encode(&draw.map(|draw| ByteBuf::from(draw.to_bytes())))
             }
             Call::Keep(bytes, is_after_pass) => {
                 self.ensure_ready()?;
-                let certificate = Certificate::from_bytes(&bytes).map_err(Error::refused)?;
-                self.keep(Checked::of(
-                    &certificate,
-                    is_after_pass,
-                    &self.check_options(),
-                )?)?;
+                let options = self.check_options();
+                let checked = match CertificateFile::read(&bytes[..]).map_err(Error::refused)? {
+                    CertificateFile::Win(win) => {
+                        let win = win.plain().map_err(Error::refused)?;
+                        Checked::all_of(Proved::Win(&win), is_after_pass, &options)?
+                    }
+                    CertificateFile::Draw(draw) => {
+                        return self
+                            .import(CertificateFile::Draw(draw))
+                            .map(|()| Vec::new());
+                    }
+                };
+                checked
+                    .into_iter()
+                    .try_for_each(|it| self.keep(it).map(drop))?;
                 self.commit().map(|()| Vec::new())?
             }
             Call::Join(place) => {
                 let survey = survey(place)?;
                 let position = survey.position.clone();
                 let answer = view.whole_answer(survey)?;
-                if answer.verdict.winner.is_none() && self.join_moves(&position, &answer, &drop)? {
+                if answer.verdict.is_open() && self.join_moves(&position, &answer, &drop)? {
                     self.commit()?;
                 }
                 Vec::new()

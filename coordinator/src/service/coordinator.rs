@@ -45,6 +45,9 @@ pub struct Coordinator {
     /// For the checks of neighbours' proofs.
     pub(super) reuses: Semaphore,
     pub(crate) sealer: Sealer,
+    pub(super) refutation_sealer: Sealer,
+    /// For the checks of workers' refutations, which other machines do not take.
+    pub(super) refutation_checks: Semaphore,
     pub(super) spot_checker: SpotChecker,
     pub(super) holds: Holds,
     indexes: Arc<Indexes>,
@@ -126,6 +129,8 @@ impl Coordinator {
             checkers: Pool::new(threads, settings.checker_mb(), is_closing),
             reuses: Semaphore::new(threads.max(cores())),
             sealer: Sealer::new(&journal.secret),
+            refutation_sealer: Sealer::for_refutations(&journal.secret),
+            refutation_checks: Semaphore::new(threads.max(1)),
             spot_checker: SpotChecker::new(),
             holds: Holds::new(changes.subscribe()),
             indexes: Arc::new(indexes),

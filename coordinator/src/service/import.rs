@@ -4,10 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use five_proof::{AnyCertificate, Certificate, CheckOptions, FarCertificate};
+use five_proof::{
+    AnyCertificate, Certificate, CertificateFile, CheckOptions, DrawCertificate, FarCertificate,
+    Proved,
+};
 use tracing::info;
 
 use super::coordinator::Coordinator;
+use super::keeping::Checked;
 use crate::checking::{approve, approve_far};
 use crate::error::Error;
 use crate::graph::{FarProof, PieceId};
@@ -17,14 +21,14 @@ use crate::tasks::goal;
 
 impl Coordinator {
     /// Checks a certificate of any format, rule and board, and stores it if it is right.
-    pub fn import(&self, certificate: impl Into<AnyCertificate>) -> Result<(), Error> {
+    pub fn import(&self, certificate: impl Into<CertificateFile>) -> Result<(), Error> {
         self.import_counting(&certificate.into(), Arc::default())
     }
 
     /// The same, and the check adds its visits to `visits` as it goes.
     pub fn import_counting(
         &self,
-        certificate: &AnyCertificate,
+        certificate: &CertificateFile,
         visits: Arc<AtomicU64>,
     ) -> Result<(), Error> {
         self.ensure_ready()?;
@@ -33,6 +37,10 @@ impl Coordinator {
             stop: Some(Arc::clone(&self.health.is_closing)),
             progress: Some(visits),
             ..CheckOptions::default()
+        };
+        let certificate = match certificate {
+            CertificateFile::Win(win) => win,
+            CertificateFile::Draw(draw) => return self.import_draw(draw, options),
         };
         let stored = match certificate {
             AnyCertificate::Plain(plain) => self.import_plain(plain, &options),
@@ -49,6 +57,24 @@ impl Coordinator {
         let (nodes, winner) = (certificate.node_count(), certificate.winner());
         info!(nodes, "imported a win for {winner}");
         Ok(())
+    }
+
+    fn import_draw(&self, draw: &DrawCertificate, options: CheckOptions) -> Result<(), Error> {
+        // Its nodes decide what it takes.
+        let options = CheckOptions {
+            memory_mb: usize::MAX,
+            ..options
+        };
+        if draw.position().outcome().is_some() {
+            return Err(Error::refused(
+                "the board is full, so there is nothing to store",
+            ));
+        }
+        let checked = Checked::all_of(Proved::Draw(draw), false, &options);
+        for checked in checked.or_else(|error| self.ensure_ready().and(Err(error)))? {
+            self.keep(checked)?;
+        }
+        self.commit()
     }
 
     fn import_plain(

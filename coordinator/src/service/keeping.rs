@@ -4,34 +4,54 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use five_game::{Color, Point, Position};
-use five_proof::{Certificate, CheckOptions, Demand};
+use five_migrations::schema::Refutation;
+use five_proof::{Certificate, CheckOptions, Demand, Proved};
 use five_protocol::Task;
 
 use super::coordinator::Coordinator;
 use crate::approved::Approved;
-use crate::checking::approve;
+use crate::checking::{approve, approve_no_win, reason};
 use crate::error::Error;
 use crate::queries::Answer;
 use crate::tasks::{advanced, canonical, goal};
 
-/// A certificate that the checker has accepted for a canonical task.
-pub struct Checked {
-    task: Task,
-    approved: Approved,
+/// A claim that the checker has accepted.
+pub enum Checked {
+    /// For a canonical task.
+    Win(Task, Approved),
+    NoWin(Refutation),
 }
 
 impl Checked {
-    /// If it `is_after_pass`, it is the proof after the loser's pass, whose zone settles his other moves.
-    pub fn of(
-        certificate: &Certificate,
+    /// Each claim of a certificate. A win that `is_after_pass` is the proof after the loser's pass,
+    /// whose zone settles his other moves.
+    pub fn all_of(
+        proved: Proved,
         is_after_pass: bool,
         options: &CheckOptions,
-    ) -> Result<Checked, Error> {
+    ) -> Result<Vec<Checked>, Error> {
+        let certificate = match proved {
+            Proved::Win(certificate) => certificate,
+            Proved::Draw(draw) => {
+                let checked = |color| match approve_no_win(draw, color, options) {
+                    Ok((refutation, _)) => Ok(Checked::NoWin(refutation)),
+                    Err(cause) => Err(Error::Refused(reason(cause))),
+                };
+                return draw.cannot_win().iter().map(checked).collect();
+            }
+        };
         let (position, winner) = (certificate.position(), certificate.winner());
         let passed = || advanced(&goal(&position.passed(), winner), None);
         let task = is_after_pass.then(passed).flatten();
         let (task, _) = canonical(&task.unwrap_or_else(|| goal(position, winner)));
-        Checked::for_task(task, certificate, options)
+        Ok(vec![Checked::for_task(task, certificate, options)?])
+    }
+
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Checked::Win(_, approved) => &approved.bytes,
+            Checked::NoWin(refutation) => &refutation.certificate,
+        }
     }
 
     pub fn for_task(
@@ -40,7 +60,7 @@ impl Checked {
         options: &CheckOptions,
     ) -> Result<Checked, Error> {
         let approved = approve(&task, certificate, options)?;
-        Ok(Checked { task, approved })
+        Ok(Checked::Win(task, approved))
     }
 }
 
@@ -54,22 +74,25 @@ impl Coordinator {
         }
     }
 
-    /// Queries see it at once, and the next commit stores it. Tells whether its task lacked a proof.
-    pub(crate) fn keep(&self, Checked { task, approved }: Checked) -> Result<bool, Error> {
+    /// Queries see it at once, and the next commit stores it. Tells whether its claim lacked a proof.
+    pub(crate) fn keep(&self, checked: Checked) -> Result<bool, Error> {
         self.ensure_ready()?;
-        let is_new = self.change_blocking(move |scheduler| {
-            Ok(scheduler.keep(&task, approved, Instant::now()))
+        let is_new = self.change_blocking(move |scheduler| match checked {
+            Checked::Win(task, approved) => Ok(scheduler.keep(&task, approved, Instant::now())),
+            Checked::NoWin(refutation) => scheduler.keep_refutation(refutation, Instant::now()),
         })?;
         self.announce_change();
         self.publish().map(|()| is_new)
     }
 
-    /// The same for a stranger's. Where the disk has no room for it, it stays in memory for a while.
+    /// The same for a stranger's. Where the disk has no room for it, a win stays in memory for a while.
     pub(crate) fn keep_for_visitor(&self, checked: Checked) -> Result<(), Error> {
-        let bytes = checked.approved.bytes.len();
+        let bytes = checked.bytes().len();
         if self.ensure_room_for_visitors().is_err() {
-            let certificate = Certificate::from_bytes(&checked.approved.bytes);
-            self.unstored.add(certificate.map_err(Error::damaged)?);
+            if let Checked::Win(_, approved) = &checked {
+                let certificate = Certificate::from_bytes(&approved.bytes);
+                self.unstored.add(certificate.map_err(Error::damaged)?);
+            }
         } else if self.keep(checked)? {
             self.public_budget.charge(&self.archive(), bytes);
         }
@@ -141,7 +164,7 @@ impl Coordinator {
             && let Some(certificate) = view.covered(&task.position, reply)?
         {
             let checked = Checked::for_task(after, &certificate, &self.check_options())?;
-            stored(checked.approved.bytes.len());
+            stored(checked.bytes().len());
             self.keep(checked)?;
         }
         Ok(())

@@ -89,6 +89,7 @@ fn load_as_it_is(
             totals: store.record(TOTALS)?,
             accounts: Accounts::load(store)?,
             far_proofs: archive.far_proofs(),
+            no_wins: Arc::clone(&archive.no_wins),
         })
     })?;
     let room = budget::room(settings, &archive);

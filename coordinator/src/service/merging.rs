@@ -3,21 +3,23 @@
 use std::time::Instant;
 
 use five_game::{Map, Point};
-use five_migrations::schema::{self, Entry};
-use five_proof::{AnyCertificate, Certificate, MAX_PASSES};
+use five_migrations::schema::{self, Entry, Refutation};
+use five_proof::{AnyCertificate, Certificate, DrawCertificate, MAX_PASSES, Proved};
 use five_protocol::Task;
 
 use super::coordinator::Coordinator;
 use super::keeping::Checked;
-use crate::checking::recheck_reuse;
+use crate::checking::{approve_entry, parts_of, recheck_reuse};
 use crate::error::Error;
 use crate::graph::{Proof, Source};
 use crate::queries::Allowance;
-use crate::storage::Stored;
+use crate::storage::{Stored, no_win_of};
 use crate::tasks::{MAX_STONES, canonical};
 
 /// For one certificate, once it is read.
 const CERTIFICATE_MEMORY: usize = 4 << 30;
+/// The same for one of format 3, once it is unpacked.
+const MAX_DRAW_BYTES: usize = 1 << 30;
 /// No map between two positions of the graph shifts further.
 const MAX_SHIFT: u32 = 1 << 24;
 const MAX_REUSES_IN_A_ROW: usize = 8;
@@ -54,6 +56,9 @@ fn claim_of(entry: &Entry) -> Option<schema::Task> {
 impl Coordinator {
     /// `whole` is the certificate of an entry that was unfounded. The next commit stores it.
     pub(super) fn take_entry(&self, entry: Entry, whole: Option<Vec<u8>>) -> Result<Taken, Error> {
+        if let Entry::Refutation(refutation) = entry {
+            return self.take_refutation_entry(&refutation, whole);
+        }
         let task = task_of(claim_of(&entry).ok_or_else(|| Error::refused("it is no proof"))?)?;
         let is_known = self.archive().proof_of(&task)?.is_some();
         let read = |bytes: &[u8]| {
@@ -101,6 +106,38 @@ impl Coordinator {
         })
     }
 
+    fn take_refutation_entry(
+        &self,
+        entry: &Refutation,
+        whole: Option<Vec<u8>>,
+    ) -> Result<Taken, Error> {
+        let (position, attacker) = no_win_of(&entry.claim).map_err(Error::refused)?;
+        let (archive, options) = (self.archive(), self.check_options());
+        if archive.no_wins.get(&position, attacker).is_some() {
+            return Ok(Taken::Known);
+        } else if let Some(whole) = whole {
+            let whole = DrawCertificate::from_bytes_within(&whole, MAX_DRAW_BYTES);
+            for checked in Checked::all_of(
+                Proved::Draw(&whole.map_err(Error::refused)?),
+                false,
+                &options,
+            )? {
+                self.keep(checked)?;
+            }
+            let is_stored = archive.no_wins.get(&position, attacker).is_some();
+            return (is_stored.then_some(Taken::New))
+                .ok_or_else(|| Error::refused("the proof is of another claim"));
+        }
+        let Some(parts) = parts_of(&archive, entry, u64::MAX)? else {
+            return Ok(Taken::Unfounded);
+        };
+        match approve_entry(entry, &parts, MAX_DRAW_BYTES, &options) {
+            Ok(refutation) => self.keep(Checked::NoWin(refutation)).map(|_| Taken::New),
+            Err(Error::Refused(_)) if !parts.is_empty() => Ok(Taken::Unfounded),
+            Err(error) => Err(error),
+        }
+    }
+
     fn take_reuse(&self, task: Task, neighbour: Task, map: Map) -> Result<bool, Error> {
         let (archive, (dx, dy)) = (self.archive(), map.shift());
         let is_near = dx.unsigned_abs().max(dy.unsigned_abs()) <= MAX_SHIFT;
@@ -144,7 +181,15 @@ impl Coordinator {
             .journal
             .marked(mark)?
             .map(|offset| self.journal.entry(offset));
-        let Some(task) = entry.transpose()?.as_ref().and_then(claim_of) else {
+        let entry = entry.transpose()?;
+        if let Some(Entry::Refutation(refutation)) = &entry {
+            let (position, attacker) = no_win_of(&refutation.claim)?;
+            let whole = self
+                .view()
+                .draw_within(&position, attacker.into(), allowance)?;
+            return Ok(whole.map(|certificate| certificate.to_bytes()));
+        }
+        let Some(task) = entry.as_ref().and_then(claim_of) else {
             return Ok(None);
         };
         let (task, view) = (Task::from_record(task)?, self.view());

@@ -8,7 +8,7 @@ use five_migrations::schema::{self, Entry};
 use five_protocol::{Task, WorkerId};
 use tracing::{info, warn};
 
-use crate::checking::{recheck_far, recheck_piece, recheck_reuse};
+use crate::checking::{parts_of, recheck_far, recheck_no_win, recheck_piece, recheck_reuse};
 use crate::error::Error;
 use crate::estimates::UNSEEN_ESTIMATE;
 use crate::graph::{FarProof, NodeId, Proof};
@@ -142,6 +142,13 @@ impl Replay<'_> {
             }
             Entry::Campaign { .. } | Entry::CampaignTerms { .. } => {
                 scheduler.note_campaign(offset, &entry)
+            }
+            Entry::Refutation(refutation) => {
+                if rechecks {
+                    recheck_no_win(self.archive, offset, &refutation, &Default::default())?;
+                }
+                parts_of(self.archive, &refutation, offset)?.ok_or_else(unfounded)?;
+                scheduler.note_refutation(offset, &refutation, Instant::now())?
             }
             Entry::Derived { task, steps } => self.apply_derived(task, Vec::from_record(steps)?)?,
         }

@@ -16,7 +16,7 @@ use crate::agenda::Request;
 use crate::error::Error;
 use crate::locks::locked;
 use crate::queries::View;
-use crate::scheduler::{Probed, Urgency};
+use crate::scheduler::{Probed, Queue, Urgency};
 use crate::storage::Changes;
 use crate::tasks::{advanced, goal, next_budget};
 
@@ -29,13 +29,16 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 struct OnRequest<'a>(&'a Coordinator, u32);
 
 impl Sponsor for OnRequest<'_> {
-    fn allow(&self, budget: Duration) -> Option<(Duration, Option<Urgency>)> {
+    fn allow(&self, budget: Duration) -> Option<(Duration, Queue)> {
         let &OnRequest(coordinator, id) = self;
         coordinator.public_budget.ensure_room().ok()?;
         let requests = locked(&coordinator.requests);
         let &Request { asker, used, .. } = requests.get(id)?;
         let left = (coordinator.settings.request_time).saturating_sub(used);
-        (!left.is_zero()).then_some((budget.min(left), Some(Urgency { asker, used, id })))
+        (!left.is_zero()).then_some((
+            budget.min(left),
+            Queue::Request(Urgency { asker, used, id }),
+        ))
     }
 
     fn book(&self, probed: &Probed) {
@@ -161,7 +164,8 @@ impl Coordinator {
         let position = &request.position;
         if let Some(pass) = advanced(&goal(position, position.turn().opponent()), None) {
             let share = (still_open().await?.len() / MOVES_PER_PASS).max(1);
-            self.probe(pass, budget * share as u32, sponsor).await?;
+            self.probe(pass, None, budget * share as u32, sponsor)
+                .await?;
         }
         let moves = still_open().await?.into_iter();
         let moves = Vec::from_iter(
@@ -179,7 +183,7 @@ impl Coordinator {
         let join = self.blocking(move |coordinator| {
             let view = coordinator.view();
             let answer = view.whole_answer(view.survey(request.game, &request.moves)?)?;
-            Ok(answer.verdict.winner.is_none()
+            Ok(answer.verdict.is_open()
                 && coordinator.join_moves_for_visitor(&request.position, &answer)?)
         });
         join.await.map(drop)
@@ -191,10 +195,9 @@ pub fn is_answered(view: &View, request: &Request) -> Result<bool, Error> {
     if request.is_map && request.position.outcome().is_none() {
         return Ok(open_moves(view, request)?.is_empty());
     }
-    Ok((view
+    Ok(!view
         .verdict(view.survey(request.game, &request.moves)?)?
-        .winner)
-        .is_some())
+        .is_open())
 }
 
 /// Without mirror images, each with the position after it.
@@ -207,7 +210,7 @@ fn open_moves(view: &View, request: &Request) -> Result<Vec<(Point, Position)>, 
         .whole_answer(view.survey(request.game, &request.moves)?)?
         .children;
     let open = (position.distinct(moves).into_iter())
-        .filter(|cell| known.get(cell).is_none_or(|child| child.winner.is_none()));
+        .filter(|cell| known.get(cell).is_none_or(|child| child.is_open()));
     let after = |cell| {
         Some((
             cell,

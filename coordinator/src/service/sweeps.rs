@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use five_game::Position;
+use five_game::{Outcome, Position};
 use five_migrations::schema::{Entry, SWEEP, Sweep};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -17,7 +17,7 @@ use super::coordinator::Coordinator;
 use crate::agenda::{Campaign, Family, Positions};
 use crate::error::Error;
 use crate::locks::locked;
-use crate::scheduler::{Probed, Urgency};
+use crate::scheduler::{Probed, Queue};
 use crate::storage::{Changes, Stored};
 use crate::tasks::goal;
 
@@ -33,8 +33,8 @@ const POSITIONS_PER_LOOK_UP: usize = 256;
 struct OnCampaign<'a>(&'a Campaign);
 
 impl Sponsor for OnCampaign<'_> {
-    fn allow(&self, budget: Duration) -> Option<(Duration, Option<Urgency>)> {
-        Some((budget, None))
+    fn allow(&self, budget: Duration) -> Option<(Duration, Queue)> {
+        Some((budget, Queue::Campaign))
     }
 
     fn book(&self, probed: &Probed) {
@@ -79,11 +79,11 @@ impl Coordinator {
         let campaign = Arc::clone(campaign);
         let look_up = self.blocking(move |coordinator| {
             let (view, positions) = (coordinator.view(), campaign.positions().unwrap_or_default());
-            for index in range.filter(|&index| locked(&campaign.progress).winners[index].is_none())
+            for index in range.filter(|&index| locked(&campaign.progress).outcomes[index].is_none())
             {
                 let (game, moves) = positions.line(index);
-                if let Some(winner) = view.verdict(view.survey(game, moves)?)?.winner {
-                    locked(&campaign.progress).settle(index, winner);
+                if let Some(outcome) = view.verdict(view.survey(game, moves)?)?.outcome() {
+                    locked(&campaign.progress).settle(index, outcome);
                 }
             }
             Ok(())
@@ -93,7 +93,7 @@ impl Coordinator {
 
     async fn keep_count(self: &Arc<Self>, campaign: &Arc<Campaign>) {
         let (mut terms, mut counted_at) = (campaign.terms.subscribe(), None);
-        let count = locked(&campaign.progress).winners.len();
+        let count = locked(&campaign.progress).outcomes.len();
         loop {
             let (started, proofs) = (Instant::now(), Some(self.archive().proved_bytes()));
             for start in (0..count)
@@ -155,7 +155,7 @@ impl Coordinator {
             while next < positions.len() && visits.len() < MIN_WINDOW + 2 * jobs {
                 let (index, mut own) = (next, costs[next]);
                 next += 1;
-                if locked(&campaign.progress).winners[index].is_none() {
+                if locked(&campaign.progress).outcomes[index].is_none() {
                     unfinished.insert(index);
                     visits.push(async move {
                         self.visit(campaign, positions, index, &mut own, budget)
@@ -195,10 +195,10 @@ impl Coordinator {
         budget: Duration,
     ) -> Result<(), Error> {
         let (game, moves) = positions.line(index);
-        let winner = || locked(&campaign.progress).winners[index];
+        let outcome = || locked(&campaign.progress).outcomes[index];
         self.look_up(campaign, index..index + 1).await?;
         let position = Position::from_moves(game, moves).map_err(Error::refused)?;
-        if winner().is_none()
+        if outcome().is_none()
             && self
                 .attempt(&position, costs, budget, &OnCampaign(campaign))
                 .await?
@@ -208,7 +208,7 @@ impl Coordinator {
         // A move into a won position wins the one before it, which then needs no search.
         if let Some(&last) = moves
             .last()
-            .filter(|_| winner() == Some(position.turn().opponent()))
+            .filter(|_| outcome() == Some(Outcome::Won(position.turn().opponent())))
             && let Some(before) = position.before(last)
         {
             let task = goal(&before, before.turn());

@@ -31,6 +31,7 @@ impl Coordinator {
         chores.spawn(Arc::clone(self).watch_disk());
         chores.spawn(Arc::clone(self).watch_journal());
         chores.spawn(Arc::clone(self).watch_far_frames());
+        chores.spawn(Arc::clone(self).watch_draws());
         chores.spawn(Arc::clone(self).watch_requests());
         chores.spawn(Arc::clone(self).watch_campaigns());
     }

@@ -58,6 +58,7 @@ impl Coordinator {
         self: &Arc<Self>,
         worker: WorkerId,
         request: LeaseRequest,
+        refutes: bool,
     ) -> Result<LeaseReply, Error> {
         let last_lease = self.scheduler.ask(move |scheduler| {
             scheduler.accounts().rename(worker, &request.name)?;
@@ -72,7 +73,7 @@ impl Coordinator {
         }
         let hold = self.holds.leases.try_acquire();
         let end = Instant::now() + LEASE_HOLD.min(self.settings.lease_timeout);
-        let mut reply = self.ask(worker, false).await?;
+        let mut reply = self.ask((worker, refutes), false).await?;
         while hold.is_ok() && matches!(reply, LeaseReply::Wait { .. }) {
             let turn = async {
                 let mut changes = self.holds.turn.lock().await;
@@ -80,7 +81,7 @@ impl Coordinator {
             };
             let turn = timeout_at(end.into(), turn).await.ok().flatten();
             let is_idle = turn.is_none() || Instant::now() >= end;
-            let asked = self.ask(worker, is_idle).await;
+            let asked = self.ask((worker, refutes), is_idle).await;
             let is_in_vain = matches!(asked, Ok(LeaseReply::Wait { .. }));
             if let Some(mut changes) = turn.filter(|_| !is_in_vain) {
                 changes.mark_changed();
@@ -93,10 +94,14 @@ impl Coordinator {
         Ok(reply)
     }
 
-    async fn ask(self: &Arc<Self>, worker: WorkerId, is_idle: bool) -> Result<LeaseReply, Error> {
+    async fn ask(
+        self: &Arc<Self>,
+        taker @ (worker, _): (WorkerId, bool),
+        is_idle: bool,
+    ) -> Result<LeaseReply, Error> {
         self.ensure_ready_for_jobs()?;
         let assign = move |scheduler: &mut Scheduler| {
-            let assignment = scheduler.assign(worker, is_idle, Instant::now());
+            let assignment = scheduler.assign(taker, is_idle, Instant::now());
             let pause_millis = millis(scheduler.least_budget().max(MIN_PAUSE));
             let answer = match assignment {
                 Ok(Some(assignment)) => Ok(assignment),
@@ -116,6 +121,16 @@ impl Coordinator {
             });
         }
         match answer {
+            Ok(Assignment {
+                job,
+                tasks,
+                budget,
+                defence: Some(defence),
+                ..
+            }) => {
+                let ticket = self.refutation_sealer.ticket(worker, job, tasks, budget);
+                Ok(LeaseReply::Refute(ticket, defence))
+            }
             Ok(assignment) => (self
                 .blocking(move |coordinator| coordinator.job(worker, assignment))
                 .await)
@@ -138,6 +153,7 @@ impl Coordinator {
             tasks,
             budget,
             hints,
+            ..
         } = assignment;
         let load = |&(piece, map): &(PieceId, Map)| {
             let proof = reframed(self.journal.piece(piece)?, map)?;
@@ -203,8 +219,9 @@ impl Coordinator {
     pub(crate) async fn report(
         self: &Arc<Self>,
         worker: WorkerId,
-        report: Report,
+        mut report: Report,
     ) -> Result<Receipt, Error> {
+        let refutation = self.take_refutation(worker, &mut report);
         let mut open_report = self
             .blocking(move |coordinator| {
                 let scrutiny = coordinator.scrutinise(worker, &report)?;
@@ -214,6 +231,10 @@ impl Coordinator {
             })
             .await?;
         self.announce_change();
+        if let Some(refutation) = refutation.filter(|_| open_report.receipt.refused.is_empty()) {
+            open_report = self.judge_refutation(open_report, refutation).await?;
+            self.announce_change();
+        }
         while !open_report.claims.is_empty() {
             open_report = self.judge_next(open_report).await?;
             self.announce_change();
@@ -242,7 +263,9 @@ impl Coordinator {
     }
 
     fn scrutinise(&self, worker: WorkerId, report: &Report) -> Result<Scrutiny, Error> {
-        if !self.sealer.is_genuine(worker, &report.ticket) {
+        if self.refutation_sealer.is_genuine(worker, &report.ticket) {
+            return Ok(nonsense_in(report).map_or(Scrutiny::Refutation, Scrutiny::Nonsense));
+        } else if !self.sealer.is_genuine(worker, &report.ticket) {
             return nonsense_in(report)
                 .map_or(Ok(Scrutiny::Unsealed), |cause| Err(Error::refused(cause)));
         }

@@ -7,18 +7,26 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, RwLock};
 
 use five_game::Position;
-use five_migrations::schema::{self, ALTERNATIVE, FAR_PROOF};
+use five_migrations::schema::{self, ALTERNATIVE, FAR_PROOF, NO_WIN};
 use five_migrations::{decode, decode_start, encode};
+use five_proof::Promise;
 use five_protocol::Task;
+use quick_cache::sync::Cache;
 
 use super::changes::{Changes, NodeChange, Records};
 use super::journal::Journal;
 use super::pages;
-use super::records::Stored;
+use super::records::{Stored, list_no_win};
 use super::store::Store;
 use crate::error::Error;
-use crate::graph::{Catalogue, Edge, FarProof, FarProofs, Key, NodeId, PieceId, Proof, ProvedNode};
+use crate::graph::{
+    Catalogue, Edge, FarProof, FarProofs, Key, NoWins, NodeId, PieceId, Proof, ProvedNode,
+};
 use crate::locks::{for_reading, for_writing};
+
+const KEPT_PROMISES: usize = 10_000;
+/// The record of a claim that a colour cannot win, roughly.
+const NO_WIN_BYTES: u64 = 400;
 
 pub struct StoredNode {
     pub task: Task,
@@ -33,6 +41,8 @@ pub struct Archive {
     /// `None` once it is closed.
     pub(super) store: RwLock<Option<Store>>,
     contents: RwLock<Contents>,
+    pub no_wins: Arc<NoWins>,
+    pub(super) promises: Cache<PieceId, Option<Promise>>,
 }
 
 #[derive(Default)]
@@ -104,7 +114,14 @@ impl Archive {
         for (_, record) in store.all(FAR_PROOF)? {
             contents.far_proofs.add(FarProof::from_record(record)?);
         }
+        let no_wins = NoWins::default();
+        store.scan(&[NO_WIN], |_, record| {
+            let (claim, piece) = decode(record).map_err(Error::damaged)?;
+            list_no_win(&no_wins, &claim, piece).map(drop)
+        })?;
         Ok(Archive {
+            no_wins: Arc::new(no_wins),
+            promises: Cache::new(KEPT_PROMISES),
             journal,
             store: RwLock::new(Some(store)),
             contents: RwLock::new(contents),
@@ -189,9 +206,9 @@ impl Archive {
         for_reading(&self.contents).is_proved.len() as NodeId
     }
 
-    /// What the records of the proved nodes take.
+    /// What the records of all that is proved take.
     pub fn proved_bytes(&self) -> u64 {
-        for_reading(&self.contents).proved_bytes
+        for_reading(&self.contents).proved_bytes + self.no_wins.count() as u64 * NO_WIN_BYTES
     }
 
     /// `None` for a free id.

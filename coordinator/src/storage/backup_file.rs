@@ -85,6 +85,7 @@ impl BackupFile {
                 [schema::FAR_PROOF, _, _, _, _] => {
                     pieces.push(decode::<schema::FarProof>(value)?.2)
                 }
+                [schema::NO_WIN, _, _, _, _] => pieces.push(decode::<(schema::NoWin, _)>(value)?.1),
                 [schema::PAGE, _, _, _, _] => {
                     let records = decode::<Vec<&[u8]>>(value)?.into_iter();
                     for record in records.filter(|record| !record.is_empty()) {

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use five_migrations::decode;
 use five_migrations::journal::{FRAME_HEAD_BYTES, HEADER_BYTES, entry_length};
-use five_migrations::schema::{Entry, Piece};
+use five_migrations::schema::{Entry, Piece, Refutation};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
@@ -80,6 +80,10 @@ fn public_part(entry: Entry) -> Option<Entry> {
             line: None,
             worker: piece.worker.map(|_| 0),
             ..piece
+        })),
+        Entry::Refutation(refutation) => Some(Entry::Refutation(Refutation {
+            worker: None,
+            ..refutation
         })),
         Entry::Borrowed { .. } | Entry::Derived { .. } | Entry::FarProof { .. } => Some(entry),
         _ => None,

@@ -12,6 +12,7 @@ mod journal;
 pub mod layout;
 mod pages;
 mod records;
+mod refutations;
 mod stitch;
 mod store;
 
@@ -21,6 +22,6 @@ pub use self::feed::{FEED_VERSION, FeedPage};
 pub use self::folder::Folder;
 pub use self::journal::{Appender, Journal};
 pub use self::layout::check_outside_data;
-pub use self::records::Stored;
+pub use self::records::{Stored, list_no_win, no_win_of};
 pub use self::stitch::{reframed, stitch};
 pub use self::store::Store;

@@ -6,7 +6,7 @@ use five_proof::Zone;
 use five_protocol::Task;
 
 use crate::error::Error;
-use crate::graph::{Edge, FarProof, Proof, Source};
+use crate::graph::{Edge, FarProof, NoWin, NoWins, PieceId, Proof, Source};
 
 const RULES: [Rule; 3] = [Rule::Freestyle, Rule::Standard, Rule::Renju];
 const COLORS: [Color; 2] = [Color::Black, Color::White];
@@ -75,6 +75,18 @@ fn number<T: PartialEq>(all: &[T], value: T) -> u8 {
 fn numbered<T: Copy>(all: &[T], number: u8) -> Result<T, Error> {
     let value = all.get(usize::from(number)).copied();
     value.ok_or_else(|| Error::damaged("a rule or a colour is unknown"))
+}
+
+impl Stored for Color {
+    type Record = u8;
+
+    fn to_record(&self) -> u8 {
+        number(&COLORS, *self)
+    }
+
+    fn from_record(number: u8) -> Result<Color, Error> {
+        numbered(&COLORS, number)
+    }
 }
 
 impl Stored for Position {
@@ -215,4 +227,23 @@ impl Stored for (Game, Vec<Point>) {
             Vec::from_record(moves)?,
         ))
     }
+}
+
+/// The position, and who cannot win it.
+pub fn no_win_of(claim: &schema::NoWin) -> Result<(Position, Color), Error> {
+    Ok((
+        Position::from_record(claim.position.clone())?,
+        Color::from_record(claim.attacker)?,
+    ))
+}
+
+/// Lists a claim, and returns its number unless there was one already.
+pub fn list_no_win(
+    all: &NoWins,
+    claim: &schema::NoWin,
+    piece: PieceId,
+) -> Result<Option<u32>, Error> {
+    let ((position, attacker), nodes) = (no_win_of(claim)?, claim.nodes);
+    let play = Option::from_record(claim.play)?;
+    Ok(all.add(&position, attacker, NoWin { piece, play, nodes }))
 }

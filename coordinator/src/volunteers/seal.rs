@@ -16,6 +16,11 @@ impl Sealer {
         Sealer(secret.derive("five coordinator: seals on tickets"))
     }
 
+    /// Only their seals tell these tickets from the others.
+    pub fn for_refutations(secret: &Secret) -> Sealer {
+        Sealer(secret.derive("five coordinator: seals on refutations"))
+    }
+
     pub fn ticket(
         &self,
         worker: WorkerId,

@@ -114,7 +114,7 @@ fn games_are_settled_from_their_ends_across_a_restart_and_a_rebuild() {
             .iter()
             .find(|it| it.position.key() == proof.position().key());
         assert_eq!(
-            own.and_then(|it| it.winner),
+            own.and_then(|it| it.outcome?.winner()),
             (row[0] == "renju").then_some(proof.winner())
         );
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use five_coordinator::Database;
-use five_game::{Color, Game, Position, format_moves, parse_moves};
+use five_game::{Color, Game, Outcome, Position, format_moves, parse_moves};
 use five_map::{Found, Mapper, MoveMap};
 use five_proof::{CheckOptions, check};
 use serde_json::{Value, json};
@@ -84,7 +84,7 @@ fn all_routes_agree_on_each_move_in_every_frame() {
         for (index, (cell, mark)) in map.moves().enumerate() {
             let (cell, verdict) = (
                 turn.apply(cell),
-                mark.map_or("unknown".into(), |it| it.winner.to_string()),
+                Outcome::verdict_name(mark.map(|it| it.outcome)),
             );
             let after = [&line[..], &[cell]].concat();
             let listed = |list: &Value| {
@@ -110,7 +110,10 @@ fn all_routes_agree_on_each_move_in_every_frame() {
                 [&json!(verdict), &listed(&lists[0]).unwrap()["answer"]]
             );
             if let Some(mark) = mark.filter(|_| index % 5 == 0) {
-                assert_eq!(server.checked_proof(game, &after).winner(), mark.winner);
+                assert_eq!(
+                    Outcome::Won(server.checked_proof(game, &after).winner()),
+                    mark.outcome
+                );
             }
         }
     }
@@ -137,7 +140,8 @@ fn a_diagram_finds_the_pass_that_covers_one_of_its_stones() {
         .certificate(&far, &[])
         .unwrap()
         .unwrap()
-        .plain()
+        .win()
+        .and_then(|win| win.plain())
         .unwrap();
     assert_eq!(proof.position(), &far);
     check(&proof, &CheckOptions::default()).unwrap();
@@ -169,7 +173,7 @@ fn programs_share_a_folder_and_go_on_when_its_server_stops() {
         .verdicts(all.iter().map(|position| (position, Vec::new())))
         .unwrap();
     assert_eq!(
-        Vec::from_iter(known.iter().map(Option::is_some)),
+        Vec::from_iter(known.iter().map(|it| it.winner.is_some())),
         [true, true, true, false]
     );
 }
@@ -194,7 +198,11 @@ fn a_symmetrical_position_is_lost_once_all_its_moves_are() {
     let map = map_into(&database, &lost, usize::MAX, 0);
     assert_eq!(map.count(None), 0);
     let proof = database.certificate(&lost, &[]).unwrap().unwrap();
-    proof.check(&CheckOptions::default()).unwrap();
+    proof
+        .win()
+        .unwrap()
+        .check(&CheckOptions::default())
+        .unwrap();
 }
 
 #[test]
@@ -203,7 +211,7 @@ fn a_server_that_takes_no_work_is_an_error_and_no_endless_wait() {
     let _server = Server::with(folder.path(), |settings| settings.min_free_mb = u64::MAX);
     let (database, text) = (open(folder.path()), crate::server::open_three_text("9,7"));
     let proof = five_proof::Certificate::read(text.as_bytes()).unwrap();
-    (0..300).for_each(|_| database.keep(&proof, false));
+    (0..300).for_each(|_| database.keep(five_proof::Proved::Win(&proof), false));
     assert!(
         database
             .finish()

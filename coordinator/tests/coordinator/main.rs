@@ -6,6 +6,7 @@ mod conduct;
 mod damage;
 mod database;
 mod distrust;
+mod draws;
 mod durability;
 #[cfg(target_os = "linux")]
 mod full_disk;

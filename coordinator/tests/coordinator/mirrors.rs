@@ -75,7 +75,9 @@ fn a_verdict_that_rests_on_another_proof_of_the_pass_comes_whole() {
     };
     let database = open(folder.path());
     database.keep(
-        &five_proof::Certificate::new(passed, Color::Black, vec![node]).unwrap(),
+        five_proof::Proved::Win(
+            &five_proof::Certificate::new(passed, Color::Black, vec![node]).unwrap(),
+        ),
         true,
     );
     database.finish().unwrap();

@@ -144,7 +144,7 @@ fn an_open_node_lists_its_moves_before_and_after_a_restart() {
 
     let step = finding(Some(0), Some(Point::new(7, 8)), 50.0);
     server.report(&target, vec![finding(None, None, 50.0), step]);
-    let listed = json!([{"move": "h9", "verdict": "unknown", "answer": null}]);
+    let listed = json!([{"move": "h9", "verdict": "unknown", "cannot_win": [], "answer": null}]);
     assert_eq!(children(&server), listed);
     assert_eq!(children(&server.restart(folder.path(), || {})), listed);
 }
@@ -320,12 +320,12 @@ fn a_batch_answers_each_position_and_the_solved_come_in_pages() {
     let found: Value = found.json().unwrap();
     assert_eq!(
         found[0],
-        json!({"verdict": "black", "move": "j8", "error": null})
+        json!({"verdict": "black", "cannot_win": ["white"], "move": "j8", "error": null})
     );
     assert!(found[1]["error"].as_str().unwrap().contains("twice"));
     assert_eq!(
         found[2],
-        json!({"verdict": "unknown", "move": null, "error": null})
+        json!({"verdict": "unknown", "cannot_win": [], "move": null, "error": null})
     );
     assert_problem(batch(json!([[null, null, "h8"]])), 400, "not a batch");
     assert_problem(batch(json!(vec![json!({}); 101])), 422, "100 positions");

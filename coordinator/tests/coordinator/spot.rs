@@ -126,7 +126,7 @@ fn a_move_that_is_known_to_win_settles_the_position_before_it() {
     let known = server.json("/api/v1/positions?search=false&moves=h8a1");
     assert_eq!(
         known["children"],
-        json!([{"move": "i9", "verdict": "black", "answer": null}])
+        json!([{"move": "i9", "verdict": "black", "cannot_win": ["white"], "answer": null}])
     );
     let answer = server.json("/api/v1/positions?moves=h8o15");
     assert_eq!([&answer["verdict"], &answer["move"]], ["black", "g7"]);

@@ -193,3 +193,19 @@ test("a visitor asks the workers, and sees his place and the answer", async (t) 
   await see(page, "#solved", "is solved");
   await see(page, "#verdict .headline", /Black wins by/);
 });
+
+test("a small board is proved a draw, with its moves, and its certificate passes the checker", async (t) => {
+  const server = await coordinator(t, { searches: true });
+  const page = await visit(t, `${server.url}/explore?board=6&moves=c3`);
+  await see(page, "#verdict .headline", /A draw by/);
+  const file = join(folder(t), "draw.proof");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByText("Download the certificate").click(),
+  ]);
+  await download.saveAs(file);
+  await run(t, ["verify", file]);
+  await press(page, "Map the moves");
+  await until(async () => (await page.locator("#board .mark-drawn").count()) === 35);
+  await inspect(page, "draw");
+});

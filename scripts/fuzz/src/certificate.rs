@@ -1,8 +1,8 @@
-//! Certificates of either format and form: what reads is written and read back the same, and is checked.
+//! Certificates of any format and form: what reads is written and read back the same, and is checked.
 
 #![no_main]
 
-use five_proof::{AnyCertificate, CheckOptions, Zone};
+use five_proof::{AnyCertificate, CertificateFile, CheckOptions, Zone};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     drop(Zone::from_bytes(input));
@@ -11,19 +11,19 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some((content @ [0x89, ..], checksum)) = bytes.split_last_chunk_mut() {
         *checksum = crc32fast::hash(content).to_le_bytes();
     }
-    let Ok(certificate) = AnyCertificate::read(&bytes[..]) else {
+    let Ok(certificate) = CertificateFile::read(&bytes[..]) else {
         return;
     };
     let mut text = Vec::new();
     certificate.write(&mut text).expect("it writes");
     let mut binary = Vec::new();
     match &certificate {
-        AnyCertificate::Plain(plain) => binary = plain.to_bytes(),
-        far => far.write_packed(&mut binary).expect("it writes"),
+        CertificateFile::Win(AnyCertificate::Plain(plain)) => binary = plain.to_bytes(),
+        other => other.write_packed(&mut binary).expect("it writes"),
     }
     for form in [text, binary] {
         assert_eq!(
-            AnyCertificate::read(&form[..]).expect("it reads back"),
+            CertificateFile::read(&form[..]).expect("it reads back"),
             certificate
         );
     }
@@ -32,8 +32,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         memory_mb: 1,
         ..CheckOptions::default()
     };
-    if certificate.check(&options).is_ok() {
-        certificate.main_line();
-        certificate.position().canonical();
+    match certificate {
+        CertificateFile::Win(win) if win.check(&options).is_ok() => {
+            win.main_line();
+            win.position().canonical();
+        }
+        CertificateFile::Win(_) => {}
+        CertificateFile::Draw(draw) => drop(draw.check(&options)),
     }
 });

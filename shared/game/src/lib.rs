@@ -8,6 +8,7 @@
 //! # Ok::<(), five_game::ListError>(())
 //! ```
 
+mod colors;
 mod game;
 mod map;
 mod moves;
@@ -18,6 +19,7 @@ mod renju;
 mod ruling;
 mod symmetry;
 
+pub use colors::Colors;
 pub use game::{Board, Color, Game, NameError, Rule};
 pub use map::Map;
 pub use notation::{
@@ -25,5 +27,5 @@ pub use notation::{
 };
 pub use point::Point;
 pub use position::{Outcome, PlayError, Position, SetupError};
-pub use renju::{Foul, Legality, Square, black_legality};
+pub use renju::{Foul, Legality, Square, black_legality, may_become_forbidden};
 pub use ruling::Ruling;

@@ -4,16 +4,41 @@ use std::fmt;
 
 use crate::point::DIRECTIONS;
 use crate::renju::Trial;
-use crate::{Board, Color, Foul, Game, Legality, ListError, Map, Point, Rule, Ruling, Square};
+use crate::{
+    Board, Color, Colors, Foul, Game, Legality, ListError, Map, Point, Rule, Ruling, Square,
+};
 use crate::{MAX_MOVES, black_legality, parse_moves};
 
-/// How a game ended.
+/// How a game ended, or how it ends with best play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// By a five, or for White under Renju by Black's forbidden move.
     Won(Color),
     /// The board is full.
     Draw,
+}
+
+impl Outcome {
+    pub fn winner(self) -> Option<Color> {
+        match self {
+            Outcome::Won(winner) => Some(winner),
+            Outcome::Draw => None,
+        }
+    }
+
+    pub fn cannot_win(self) -> Colors {
+        !Colors::from_iter(self.winner())
+    }
+
+    /// `black`, `white`, `draw`, or `unknown` for none.
+    pub fn verdict_name(outcome: Option<Outcome>) -> &'static str {
+        match outcome {
+            Some(Outcome::Won(Color::Black)) => "black",
+            Some(Outcome::Won(Color::White)) => "white",
+            Some(Outcome::Draw) => "draw",
+            None => "unknown",
+        }
+    }
 }
 
 impl fmt::Display for Outcome {

@@ -47,6 +47,30 @@ pub fn black_legality(square: &impl Fn(Point) -> Square, point: Point) -> Legali
     Trial::new(square).legality(point)
 }
 
+/// False if `point` stays legal whichever further stones are played. `at_most` is `Black` on each cell
+/// that Black has or may get, `point` included, and `Empty` on the others that White has not.
+pub fn may_become_forbidden(at_most: &impl Fn(Point) -> Square, point: Point) -> bool {
+    let (mut fours, mut threes) = (0, 0);
+    for direction in DIRECTIONS {
+        let count = |square, from: i32, length: i32| {
+            let line = (from..from + length).map(|at| at_most(point.step(direction, at)));
+            line.filter(|&found| found == square).count()
+        };
+        let is_free = |from, length| count(Square::Blocked, from, length) == 0;
+        if (-5..=0).any(|from| count(Square::Black, from, 6) == 6) {
+            return true;
+        }
+        let is_four = |&from: &i32| is_free(from, 5) && count(Square::Black, from, 5) >= 4;
+        if let Some((first, last)) = (-4..=0).find(is_four).zip((-4..=0).rfind(is_four)) {
+            // Fours in two windows next to each other are one straight four.
+            fours += if last - first > 1 { 2 } else { 1 };
+        }
+        let is_three = |from: i32| is_free(from - 1, 6) && count(Square::Black, from, 4) >= 3;
+        threes += usize::from((-3..=0).any(is_three));
+    }
+    fours > 1 || threes > 1
+}
+
 /// A board with some black stones tried on it, as a list on the stack.
 pub(crate) struct Trial<'a, F> {
     square: &'a F,

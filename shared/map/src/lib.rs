@@ -1,6 +1,6 @@
-//! A position's *map*: each of its legal moves as won, lost or still open.
+//! A position's *map*: each of its legal moves as won, lost, drawn or still open.
 //!
-//! Every mark rests on a checked certificate, or on the move making five. The proof after the mover's
+//! Every mark rests on a checked certificate, or on the move ending the game. The proof after the mover's
 //! pass marks all cells outside its zone at once. The other moves are searched in turn, with growing
 //! budgets and their neighbours' proofs as hints.
 
@@ -11,9 +11,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use five_draws::Claims;
 use five_game::{Point, Position};
-use five_proof::{Certificate, CheckError, CheckOptions, check};
-use five_search::{Limits, MIN_MEMORY_MB, Options, Solver};
+use five_proof::{Certificate, CheckError, CheckOptions, DrawCertificate, Proved, check};
+use five_search::{Bookmark, Limits, MIN_MEMORY_MB, Options, Solver};
 
 pub use self::marks::{Mark, MoveMap};
 use self::queue::{Queue, Turn};
@@ -40,7 +41,7 @@ pub enum MapError {
 pub struct Found<'a> {
     /// `None` for the pass.
     pub step: Option<Point>,
-    pub certificate: &'a Certificate,
+    pub certificate: Proved<'a>,
 }
 
 /// Keeps its searches from one [`Mapper::run`] to the next.
@@ -48,6 +49,8 @@ pub struct Mapper {
     queue: Queue,
     solvers: Vec<Solver>,
     checker_mb: usize,
+    /// For the claims of each move.
+    claims_mb: usize,
 }
 
 /// The queue, and who is told of each proof.
@@ -61,6 +64,8 @@ struct Run<'a> {
     last_start: Instant,
     stop: &'a AtomicBool,
     checker_mb: usize,
+    /// For the claims of each move.
+    claims_mb: usize,
 }
 
 impl Mapper {
@@ -78,6 +83,7 @@ impl Mapper {
             })
         };
         Mapper {
+            claims_mb: options.memory_mb / 8 / map.count(None).max(1),
             queue: Queue::new(map),
             solvers: (0..threads).map(solver).collect(),
             checker_mb: memory_mb / 8,
@@ -114,6 +120,7 @@ impl Mapper {
             last_start: Instant::now() + time.min(stretch),
             stop,
             checker_mb: self.checker_mb,
+            claims_mb: self.claims_mb,
         };
         std::thread::scope(|scope| {
             let start = |(index, solver)| scope.spawn(move || run.work(index, solver));
@@ -145,30 +152,67 @@ impl<'a> Run<'a> {
             let time = end.saturating_duration_since(Instant::now());
             let (limits, [own, other]) = (Limits::new(Some(time), Some(turn.ants)), &turn.tasks);
             let ants_before = solver.ants();
-            let found = solver.resume([own, other], &mut turn.costs, limits, self.stop);
-            // A thorough search takes time and sends no ants.
-            turn.ants = (solver.ants() - ants_before).max(turn.ants / 8);
+            let mut bookmark = Bookmark::new(turn.costs);
+            for side in (0..2).filter(|&side| turn.cannot_win.has(turn.tasks[side].winner)) {
+                bookmark.give_up(side);
+            }
+            let found = solver.resume([own, other], &mut bookmark, limits, self.stop);
             let proof = found.map(|certificate| {
                 let checked = self.check(&certificate, &own.position);
                 checked.map(|zone| (certificate, zone))
             });
+            let draw = proof.is_err().then(|| self.seek_draw(&mut turn, end));
+            turn.costs = bookmark.costs;
+            // A thorough search takes time and sends no ants.
+            turn.ants = (solver.ants() - ants_before).max(turn.ants / 8);
             let (queue, tell) = &mut *self.state();
             self.turn_ended.notify_all();
-            match proof {
-                Ok(Ok((certificate, zone))) => {
+            match (proof, draw.flatten()) {
+                (Ok(Ok((certificate, zone))), _) => {
                     let step = queue.prove(turn, &certificate, &zone);
-                    let certificate = &certificate;
+                    let certificate = Proved::Win(&certificate);
                     tell(Found { step, certificate });
                 }
-                Ok(Err(CheckError::Undecided(_))) => queue.put_back(turn, None),
-                Ok(Err(rejection)) => {
+                (Ok(Err(rejection @ CheckError::Rejected { .. })), _)
+                | (_, Some(Err(rejection @ CheckError::Rejected { .. }))) => {
                     queue.clear();
                     return Err(MapError::Check(rejection));
                 }
-                Err(reason) => queue.put_back(turn, Some(reason)),
+                (Err(reason), Some(Ok(draw))) => {
+                    let step = queue.put_back(turn, Some(reason));
+                    let cell = step.expect("a pass has no claims");
+                    queue.map.mark_no_win(cell, draw.cannot_win(), draw.play());
+                    let certificate = Proved::Draw(&draw);
+                    tell(Found { step, certificate });
+                }
+                (proof, _) => _ = queue.put_back(turn, proof.err()),
             }
         }
         Ok(())
+    }
+
+    /// Gives a move's claims their share of its turn. Returns a certificate if that says something new.
+    fn seek_draw(
+        &self,
+        turn: &mut Turn,
+        end: Instant,
+    ) -> Option<Result<DrawCertificate, CheckError>> {
+        if turn.is_first {
+            turn.claims = Claims::new(&turn.tasks[0].position, !turn.cannot_win, self.claims_mb);
+        }
+        let claims = turn.claims.as_mut()?;
+        claims.keep_pace(turn.ants, Some(end), self.stop);
+        let is_new = !(claims.proved() - turn.cannot_win).is_empty();
+        let draw = is_new.then(|| claims.certificate(claims.proved()))??;
+        Some(draw.check(&self.check_options()).map(|_| draw))
+    }
+
+    fn check_options(&self) -> CheckOptions {
+        CheckOptions {
+            memory_mb: self.checker_mb,
+            deadline: Some(self.deadline + CHECK_GRACE),
+            ..CheckOptions::default()
+        }
     }
 
     fn check(
@@ -177,12 +221,7 @@ impl<'a> Run<'a> {
         position: &Position,
     ) -> Result<five_proof::Zone, CheckError> {
         assert_eq!(certificate.position(), position);
-        let options = CheckOptions {
-            memory_mb: self.checker_mb,
-            deadline: Some(self.deadline + CHECK_GRACE),
-            ..CheckOptions::default()
-        };
-        let checked = check(certificate, &options)?;
+        let checked = check(certificate, &self.check_options())?;
         // An extra stone ends the symmetry by which replies were left out.
         Ok(match checked.omits_mirrors {
             true => five_proof::Zone::everywhere(),

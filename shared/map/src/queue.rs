@@ -1,6 +1,7 @@
 //! Which move is searched next, for how long, and with which hints.
 
-use five_game::{Color, Point, Position};
+use five_draws::Claims;
+use five_game::{Color, Colors, Outcome, Point, Position};
 use five_proof::{Certificate, Zone};
 use five_search::{Task, Unsolved};
 
@@ -25,12 +26,14 @@ struct Item {
     step: Option<Point>,
     position: Position,
     ants: u64,
-    /// As [`five_search::Solver::resume`] keeps them.
+    /// As a [`five_search::Bookmark`] has them.
     costs: [f32; 2],
     thread: Option<usize>,
     is_running: bool,
     /// Proved, or with no move left to try.
     is_over: bool,
+    /// Made in its first turn, if a draw is in reach.
+    claims: Option<Claims>,
     /// How many of the proofs had been found at its last turn.
     proofs_seen: usize,
 }
@@ -48,6 +51,10 @@ pub struct Turn {
     pub tasks: [Task; 2],
     pub costs: [f32; 2],
     pub ants: u64,
+    pub claims: Option<Claims>,
+    /// Whether its claims have yet to be made.
+    pub is_first: bool,
+    pub cannot_win: Colors,
 }
 
 impl Item {
@@ -59,6 +66,7 @@ impl Item {
             ants: 0,
             // A win of the side that has passed marks nothing.
             costs: [0.0, step.map_or(f32::INFINITY, |_| 0.0)],
+            claims: None,
             thread: None,
             is_running: false,
             proofs_seen: 0,
@@ -123,13 +131,17 @@ impl Queue {
         let (_, index) = ranked.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let item = &self.items[index];
         let mover = item.position.turn();
-        let turn = Turn {
+        let mut turn = Turn {
             item: index,
             tasks: [mover, mover.opponent()].map(|winner| self.task(item, winner)),
             costs: item.costs,
             ants: FIRST_ANTS.max((item.ants as f32 * GROWTH) as u64),
+            claims: None,
+            is_first: item.step.is_some() && item.thread.is_none(),
+            cannot_win: (item.step).map_or(Colors::NONE, |cell| self.map.cannot_win(cell)),
         };
         let item = &mut self.items[index];
+        turn.claims = item.claims.take();
         (item.is_running, item.thread) = (true, Some(thread));
         item.proofs_seen = self.proofs.len();
         Some(turn)
@@ -153,12 +165,15 @@ impl Queue {
         task
     }
 
-    /// Ends a turn without a proof. `reason` is the search's.
-    pub fn put_back(&mut self, turn: Turn, reason: Option<Unsolved>) {
+    /// Ends a turn without a win. `reason` is that of the search for one. Returns the step that it is for.
+    pub fn put_back(&mut self, turn: Turn, reason: Option<Unsolved>) -> Option<Point> {
         let item = &mut self.items[turn.item];
         (item.is_running, item.costs) = (false, turn.costs);
         item.ants += turn.ants;
-        item.is_over |= matches!(reason, Some(Unsolved::NoMoves | Unsolved::Unsupported(_)));
+        item.claims = turn.claims.filter(Claims::has_work);
+        item.is_over |= item.claims.is_none()
+            && matches!(reason, Some(Unsolved::NoMoves | Unsolved::Unsupported(_)));
+        item.step
     }
 
     /// Ends a turn with a checked certificate and its zone, and returns the step that it is for.
@@ -168,7 +183,8 @@ impl Queue {
         let (winner, answer) = (certificate.winner(), certificate.cursor().winner_move());
         match item.step {
             Some(cell) => {
-                self.map.mark(cell, Mark { winner, answer });
+                let outcome = Outcome::Won(winner);
+                self.map.mark(cell, Mark { outcome, answer });
                 if certificate.nodes().len() <= MAX_HINT_NODES {
                     self.proofs.push((cell, certificate.clone()));
                 }

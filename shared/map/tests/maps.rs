@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use five_game::{Color, Game, Point, Position};
+use five_game::{Color, Game, Outcome, Point, Position};
 use five_map::{Found, MapError, Mapper, Mark, MoveMap};
-use five_proof::{Certificate, CheckOptions, check};
+use five_proof::{Certificate, CheckOptions, Proved, check};
 use five_search::Options;
 
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -31,6 +31,9 @@ fn search(map: MoveMap, proofs: usize) -> (MoveMap, HashMap<Option<Point>, Certi
     );
     let mut found = HashMap::new();
     let mut note = |Found { step, certificate }: Found| {
+        let Proved::Win(certificate) = certificate else {
+            panic!("there is too much room for a draw");
+        };
         assert!(found.insert(step, certificate.clone()).is_none());
         stop.store(found.len() >= proofs, Relaxed);
     };
@@ -55,16 +58,18 @@ fn each_mark_has_a_certificate_of_its_own_or_that_of_the_pass() {
         let position = position(rule, moves);
         let (map, found) = search(MoveMap::new(&position).unwrap(), 4);
         let mut covered = 0;
-        for (cell, Mark { winner, answer }) in
+        for (cell, Mark { outcome, answer }) in
             map.moves().filter_map(|(cell, mark)| Some((cell, mark?)))
         {
             let after = position.after(cell).unwrap();
             let is_right = |(turn, proof): (five_game::Map, &Certificate)| {
                 let nodes = proof.mapped(turn.inverse()).unwrap().nodes().to_vec();
-                Certificate::new(after.clone(), winner, nodes).is_ok_and(|moved| {
-                    check(&moved, &CheckOptions::default()).is_ok()
-                        && moved.cursor().winner_move() == answer
-                })
+                Certificate::new(after.clone(), outcome.winner().unwrap(), nodes).is_ok_and(
+                    |moved| {
+                        check(&moved, &CheckOptions::default()).is_ok()
+                            && moved.cursor().winner_move() == answer
+                    },
+                )
             };
             let by = |is_own: bool| {
                 let step = move |turn: five_game::Map| is_own.then(|| turn.apply(cell));
@@ -88,7 +93,8 @@ fn a_map_lists_every_legal_move_and_goes_on_from_its_marks() {
 
     let position = self::position("freestyle", "h8a1i8a2j8a3k8a4");
     let (map, _) = search(MoveMap::new(&position).unwrap(), usize::MAX);
-    let counts = [Some(Color::Black), Some(Color::White), None].map(|winner| map.count(winner));
+    let counts = [Some(Color::Black), Some(Color::White), None]
+        .map(|winner| map.count(winner.map(Outcome::Won)));
     assert_eq!(counts, [3, 214, 0]);
     assert!(search(map, 1).1.is_empty());
 }

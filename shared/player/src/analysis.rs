@@ -129,15 +129,17 @@ pub enum NoMove {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Win,
+    Draw,
     Loss,
 }
 
 impl Verdict {
-    /// For a move of `mover`, after which `winner` wins.
-    pub fn of(winner: Color, mover: Color) -> Verdict {
-        match winner == mover {
-            true => Verdict::Win,
-            false => Verdict::Loss,
+    /// For a move of `mover`, after which this is the outcome.
+    pub fn of(outcome: Outcome, mover: Color) -> Verdict {
+        match outcome {
+            Outcome::Won(winner) if winner == mover => Verdict::Win,
+            Outcome::Won(_) => Verdict::Loss,
+            Outcome::Draw => Verdict::Draw,
         }
     }
 }
@@ -146,6 +148,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Verdict::Win => "win",
+            Verdict::Draw => "draw",
             Verdict::Loss => "loss",
         })
     }
@@ -179,7 +182,7 @@ pub struct Line {
     pub point: Point,
     /// Only for a five, or on a certificate that the checker has accepted.
     pub verdict: Option<Verdict>,
-    /// An estimate, 0 being even. It is [`Line::PROVED`] or its negative just when there is a verdict.
+    /// An estimate, 0 being even. It is [`Line::PROVED`] or its negative just for a proved win or loss.
     pub score: i32,
     /// The play that is expected, from `point` on.
     pub moves: Vec<Point>,
@@ -212,6 +215,7 @@ impl Line {
     pub(crate) fn proved(point: Point, verdict: Verdict, source: Source) -> Line {
         let score = match verdict {
             Verdict::Win => Line::PROVED,
+            Verdict::Draw => 0,
             Verdict::Loss => -Line::PROVED,
         };
         Line {

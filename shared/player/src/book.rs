@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use five_game::{Color, Map, Point, Position};
-use five_proof::{AnyCertificate, Certificate, Cursor, FarCertificate};
+use five_proof::{AnyCertificate, Certificate, Cursor, DrawCertificate, FarCertificate};
 
 use crate::analysis::cells_to_consider;
 use crate::{Line, ShippedProofs, Source, Verdict};
@@ -22,6 +22,12 @@ pub trait Oracle: Send {
         moves: Option<&[Point]>,
         time: Duration,
     ) -> Vec<(Point, Verdict)>;
+
+    /// One by which the mover's opponent may be unable to win the position last asked about: its own, or
+    /// an earlier position's. The engine checks it.
+    fn draw(&mut self, _: &Position, _: Option<&[Point]>, _: Duration) -> Option<DrawCertificate> {
+        None
+    }
 
     fn source(&self) -> Source {
         Source::Coordinator
@@ -132,6 +138,17 @@ impl Book {
             lines.extend(verdicts.into_iter().map(line));
         }
         Some(lines)
+    }
+
+    pub fn ask_for_draw(&mut self, position: &Position, time: Duration) -> Option<DrawCertificate> {
+        let (moves, start) = (self.moves_to(position), Instant::now());
+        (self.oracles.iter_mut()).find_map(|it| {
+            it.draw(
+                position,
+                moves.as_deref(),
+                time.saturating_sub(start.elapsed()),
+            )
+        })
     }
 
     fn moves_to(&self, position: &Position) -> Option<Vec<Point>> {

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use five_draws::Claims;
 use five_game::{Game, Point, Position};
-use five_proof::{Certificate, FarCertificate, Link, Node};
+use five_proof::{Certificate, DrawBook, FarCertificate, Link, Node, Proved};
 
 use crate::book::{Book, FarBook};
 use crate::classic::Style;
 use crate::full::Full;
+use crate::holding::Holder;
 use crate::limits::Meter;
 use crate::shipped::ShippedProofs;
 use crate::window::Window;
@@ -53,16 +55,18 @@ pub struct Engine {
     /// Made at first use.
     full: Option<Full>,
     book: Book,
+    holder: Holder,
     keeper: Option<Keeper>,
 }
 
 /// Is shown each certificate that the search has found and the checker has accepted.
-pub type Keeper = Arc<dyn Fn(&Certificate) + Send + Sync>;
+pub type Keeper = Arc<dyn Fn(Proved) + Send + Sync>;
 
 impl Engine {
     pub fn new(options: Options) -> Engine {
         Engine {
             random: fastrand::Rng::with_seed(options.seed),
+            holder: Holder::new(options.memory_mb.max(MIN_MEMORY_MB) / 8),
             options,
             full: None,
             book: Book::default(),
@@ -79,6 +83,11 @@ impl Engine {
     /// The same for format 2.
     pub fn add_far_certificate(&mut self, certificate: FarCertificate) {
         self.book.far.push(FarBook::new(certificate));
+    }
+
+    /// The same for format 3.
+    pub fn add_draw_book(&mut self, book: Arc<DrawBook>) {
+        self.holder.given.push(book);
     }
 
     /// Lets full strength play from the proofs that the feature `proofs` builds in, as far as its memory
@@ -136,6 +145,7 @@ impl Engine {
     /// Empties the tables, and frees their memory.
     pub fn forget(&mut self) {
         (self.full, self.book.found) = (None, None);
+        self.holder.forget();
     }
 
     /// The share of the transposition table that is in use.
@@ -181,7 +191,8 @@ impl Engine {
         }
         // Half of the time, so that the search has some if the proof is not ready.
         self.take_shipped(position, &Meter::start(request.limits.divided(2), stop));
-        if position.stone_count() == 0 && request.only_to_play && self.book.is_empty() {
+        let has_proofs = !self.book.is_empty() || !self.holder.given.is_empty();
+        if position.stone_count() == 0 && request.only_to_play && !has_proofs {
             return Ok(finished(vec![Line::estimate(moves[0], 0)], 0));
         }
 
@@ -211,7 +222,8 @@ impl Engine {
         if let Some(win) = win.filter(|_| wanted == 1) {
             return Ok(finished(vec![win.clone()], 0));
         }
-        if request.only_to_play && known.len() == moves.len() {
+        let hold = self.find_hold(position, &moves, &known, &meter);
+        if request.only_to_play && known.len() == moves.len() && hold.is_none() {
             // The search knows better how to resist than a list of losses does.
             known.clear();
         }
@@ -231,9 +243,42 @@ impl Engine {
                 });
             }
         }
-        let (analysis, win) = full.analyse((position, &moves, known), request, &meter, progress);
+        // Its choice then has to be tested against the hold.
+        let shorter = hold.as_ref().map(|_| meter.shortened());
+        let own = shorter.as_ref().unwrap_or(&meter);
+        let (mut analysis, win) = full.analyse((position, &moves, known), request, own, progress);
         self.book.found = win.or(self.book.found.take());
+        if let Some(hold) = hold {
+            let hold = (hold, request.only_to_play);
+            (self.holder).amend(position, &mut analysis.lines, hold, &meter);
+            analysis.time = meter.elapsed();
+        }
         Ok(analysis)
+    }
+
+    /// A move by which the opponent cannot win. Each side's claim gets at most a quarter of the limits.
+    fn find_hold(
+        &mut self,
+        position: &Position,
+        moves: &[Point],
+        known: &[Line],
+        meter: &Meter,
+    ) -> Option<Line> {
+        let (holder, keeper, mover) = (&mut self.holder, self.keeper.as_ref(), position.turn());
+        let (opponent, quarter) = (mover.opponent(), || meter.part(4));
+        let is_in_reach = Claims::shares_at(position)[opponent as usize] > 0.0;
+        if is_in_reach && holder.follow(position, opponent, meter).is_none() {
+            let quarter = quarter();
+            let time = quarter.time_left().map_or(MAX_ORACLE_TIME, |it| it / 2);
+            if let Some(stored) = self.book.ask_for_draw(position, time) {
+                holder.take(stored, opponent, &quarter);
+            }
+            holder.seek(position, opponent, &quarter, keeper);
+        }
+        if holder.follow(position, opponent, meter).is_some() {
+            holder.seek(position, mover, &quarter(), keeper);
+        }
+        holder.hold(position, moves, known, meter)
     }
 
     /// The rules and the book go by the whole position, and the search by a window on it.
@@ -293,9 +338,10 @@ impl Engine {
             inner.limits.time = meter.time_left();
             // No certificate or oracle knows the window, and what is found there must not pass for a proof.
             let (book, keeper) = (std::mem::take(&mut self.book), self.keeper.take());
+            let holder = std::mem::replace(&mut self.holder, Holder::new(0));
             let mut tell = |inside: &Analysis| progress(&outside(&window, inside));
             let inside = self.analyse(&window.position, &inner, stop, &mut tell);
-            (self.book, self.keeper) = (book, keeper);
+            (self.book, self.keeper, self.holder) = (book, keeper, holder);
             Some(outside(&window, &inside.ok()?))
         });
         Ok(searched.unwrap_or_else(|| Analysis {

@@ -18,6 +18,7 @@ mod classic;
 mod coordinator;
 mod engine;
 mod full;
+mod holding;
 mod level;
 mod limits;
 mod shipped;

@@ -96,6 +96,32 @@ impl<'a> Meter<'a> {
         }
     }
 
+    /// A new one for one of so many parts of what is left.
+    pub fn part(&self, parts: u32) -> Meter<'a> {
+        let time = self.time_left();
+        Meter::start(
+            Limits {
+                time,
+                ..self.limits
+            }
+            .divided(parts),
+            self.stop,
+        )
+    }
+
+    /// One that ends an eighth of the time sooner.
+    pub fn shortened(&self) -> Meter<'a> {
+        let time = self.limits.time.map(|time| time / 8 * 7);
+        Meter {
+            limits: Limits {
+                time,
+                ..self.limits
+            },
+            nodes: AtomicU64::new(self.nodes()),
+            ..*self
+        }
+    }
+
     pub fn count(&self, nodes: u64) {
         self.nodes.fetch_add(nodes, Relaxed);
     }
@@ -120,10 +146,12 @@ impl<'a> Meter<'a> {
         self.start.checked_add(self.limits.time?)
     }
 
+    pub fn is_late(&self) -> bool {
+        self.time_left() == Some(Duration::ZERO)
+    }
+
     pub fn is_spent(&self) -> bool {
-        self.stop.load(Relaxed)
-            || self.nodes_left() == 0
-            || self.time_left() == Some(Duration::ZERO)
+        self.stop.load(Relaxed) || self.nodes_left() == 0 || self.is_late()
     }
 }
 

@@ -371,3 +371,35 @@ fn on_the_unbounded_board_only_the_rules_and_certificates_give_verdicts() {
         );
     }
 }
+
+#[test]
+fn a_given_draw_is_held_with_no_time_to_think() {
+    let board = Board::bounded(7).unwrap();
+    let start = Position::empty(Game {
+        board,
+        ..Game::default()
+    });
+    let mut claims = five_draws::Claims::new(&start, Color::Black.into(), 16).unwrap();
+    (claims.seek(Color::Black, Default::default(), &false.into())).unwrap();
+    let draw = claims.certificate(Color::Black.into()).unwrap();
+    let book = Arc::new(five_proof::DrawBook::new(draw, &Default::default()).unwrap());
+    for seed in 0..4 {
+        let (mut black, mut white) = (engine(Level::Full, seed), engine(Level::Full, seed));
+        white.add_draw_book(Arc::clone(&book));
+        let mut position = start
+            .after(Point::new(3 - seed as i32 % 2, 3 - seed as i32 / 2))
+            .unwrap();
+        while position.outcome().is_none() {
+            let line = match position.turn() {
+                Color::Black => black.choose(&position, Limits::nodes(300)),
+                Color::White => white.choose(&position, Limits::nodes(1)),
+            };
+            position.play(line.unwrap().point).unwrap();
+            let is_held = book
+                .follow(&position, Color::Black, &Default::default())
+                .is_some();
+            assert!(is_held || position.outcome().is_some(), "{position:?}");
+        }
+        assert_ne!(position.outcome(), Some(Outcome::Won(Color::Black)));
+    }
+}

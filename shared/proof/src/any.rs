@@ -1,4 +1,4 @@
-//! A certificate of either format, as a file may hold it.
+//! The certificate of a win, in either of its formats.
 
 use std::io::{self, BufRead, Write};
 
@@ -6,8 +6,8 @@ use five_game::{Color, Point, Position};
 
 use crate::certificate::invalid;
 use crate::{
-    Certificate, CheckError, CheckOptions, Checked, FarCertificate, FormatError, binary, check,
-    check_far, text,
+    Certificate, CertificateFile, CheckError, CheckOptions, Checked, FarCertificate, FormatError,
+    binary, check, check_far, text,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,11 +33,8 @@ impl From<FarCertificate> for AnyCertificate {
 
 impl AnyCertificate {
     /// Reads the text form or the binary form, telling them apart by content.
-    pub fn read(mut input: impl BufRead) -> Result<AnyCertificate, FormatError> {
-        match binary::starts(input.fill_buf()?) {
-            true => binary::read(input),
-            false => text::read(input),
-        }
+    pub fn read(input: impl BufRead) -> Result<AnyCertificate, FormatError> {
+        CertificateFile::read(input)?.win()
     }
 
     /// The certificate, if it is of format 1.

@@ -1,4 +1,4 @@
-//! The text form of both formats.
+//! The text form of formats 1 and 2, and the header that all formats share.
 
 use std::fmt::{self, Display};
 use std::io::{self, BufRead, BufWriter, Read, Write};
@@ -8,7 +8,7 @@ use five_game::{Color, Game, Map, Point, Position};
 
 use crate::certificate::invalid;
 use crate::far::Section;
-use crate::{AnyCertificate, Certificate, FarCertificate, FormatError, Link, Node};
+use crate::{Certificate, CertificateFile, FarCertificate, FormatError, Link, Node, draw};
 
 /// Far more than a reply on every cell needs, and a bound on what a file without line ends costs.
 const MAX_LINE_BYTES: u64 = 1 << 22;
@@ -43,6 +43,15 @@ fn write_header(
     position: &Position,
     winner: Color,
 ) -> io::Result<()> {
+    write_position(output, format, position)?;
+    writeln!(output, "winner {winner}")
+}
+
+pub(crate) fn write_position(
+    output: &mut impl Write,
+    format: u8,
+    position: &Position,
+) -> io::Result<()> {
     let Game { rule, board } = position.game();
     writeln!(output, "five-proof {format}\nrule {rule}\nboard {board}")?;
     for color in [Color::Black, Color::White] {
@@ -52,7 +61,7 @@ fn write_header(
         }
         writeln!(output)?;
     }
-    writeln!(output, "turn {}\nwinner {winner}", position.turn())
+    writeln!(output, "turn {}", position.turn())
 }
 
 fn write_nodes(output: &mut impl Write, first_id: usize, nodes: &[Node]) -> io::Result<()> {
@@ -60,7 +69,7 @@ fn write_nodes(output: &mut impl Write, first_id: usize, nodes: &[Node]) -> io::
     numbered.try_for_each(|(node, id)| writeln!(output, "{id} {}", Text(node)))
 }
 
-struct Text<T>(T);
+pub(crate) struct Text<T>(pub T);
 
 impl Display for Text<Point> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -100,16 +109,16 @@ impl Display for Text<&Node> {
     }
 }
 
-pub(crate) fn read(input: impl BufRead) -> Result<AnyCertificate, FormatError> {
+pub(crate) fn read(input: impl BufRead) -> Result<CertificateFile, FormatError> {
     let mut lines = Lines {
         input: five_files::text_reader(input),
         buffer: Vec::new(),
         number: 0,
     };
-    let is_far = lines.header("five-proof", |version| match version {
-        "1" | "2" => Ok(version == "2"),
+    let format: u8 = lines.header("five-proof", |version| match version {
+        "1" | "2" | "3" => name(version),
         _ => Err(format!(
-            "format {} is unknown; this version reads formats 1 and 2",
+            "format {} is unknown; this version reads formats 1 to 3",
             quoted(version)
         )),
     })?;
@@ -123,17 +132,24 @@ pub(crate) fn read(input: impl BufRead) -> Result<AnyCertificate, FormatError> {
     let black = lines.header("black", stones)?;
     let white = lines.header("white", stones)?;
     let turn = lines.header("turn", name)?;
-    let winner = lines.header("winner", name)?;
     let position =
         Position::from_stones(Game { rule, board }, &black, &white, turn).map_err(invalid)?;
-    if is_far {
-        return read_far(lines, position, winner).map(Into::into);
+    if format == 3 {
+        return draw::text::read(lines, position).map(CertificateFile::Draw);
+    }
+    let winner = lines.header("winner", name)?;
+    if format == 2 {
+        return Ok(CertificateFile::Win(
+            read_far(lines, position, winner)?.into(),
+        ));
     }
     let mut nodes = Vec::new();
     while let Some(next) = lines.parse_next(|line| node(line, nodes.len()))? {
         nodes.push(next);
     }
-    Certificate::new(position, winner, nodes).map(Into::into)
+    Ok(CertificateFile::Win(
+        Certificate::new(position, winner, nodes)?.into(),
+    ))
 }
 
 fn read_far(
@@ -154,7 +170,7 @@ fn read_far(
     Ok(certificate)
 }
 
-struct Lines<R> {
+pub(crate) struct Lines<R> {
     input: R,
     buffer: Vec<u8>,
     number: usize,
@@ -162,7 +178,7 @@ struct Lines<R> {
 
 impl<R: BufRead> Lines<R> {
     /// Parses the next line that is not blank, if there is one.
-    fn parse_next<T>(
+    pub(crate) fn parse_next<T>(
         &mut self,
         parse: impl FnOnce(&str) -> Result<T, String>,
     ) -> Result<Option<T>, FormatError> {
@@ -207,7 +223,7 @@ impl<R: BufRead> Lines<R> {
         }
     }
 
-    fn header<T>(
+    pub(crate) fn header<T>(
         &mut self,
         key: &str,
         parse: impl FnOnce(&str) -> Result<T, String>,
@@ -260,7 +276,7 @@ fn cell_or_dash(word: &str) -> Result<Option<Point>, String> {
     (word != "-").then(|| cell(word)).transpose()
 }
 
-fn cell(word: &str) -> Result<Point, String> {
+pub(crate) fn cell(word: &str) -> Result<Point, String> {
     pair(word).ok_or_else(|| format!("{} is not a cell `x,y`", quoted(word)))
 }
 
@@ -288,11 +304,11 @@ fn link(word: &str) -> Result<Link, String> {
     }
 }
 
-fn name<T: FromStr<Err: Display>>(word: &str) -> Result<T, String> {
+pub(crate) fn name<T: FromStr<Err: Display>>(word: &str) -> Result<T, String> {
     word.parse().map_err(|cause: T::Err| cause.to_string())
 }
 
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let start: String = text.chars().take(40).flat_map(char::escape_debug).collect();
     format!("`{start}`")
 }

@@ -61,8 +61,8 @@ fn unreadable_text_gets_its_cause() {
     for (from, to, cause) in [
         (
             "five-proof 1",
-            "five-proof 3",
-            "line 1: format `3` is unknown",
+            "five-proof 4",
+            "line 1: format `4` is unknown",
         ),
         ("rule freestyle\n", "", "line 2: expected the `rule` line"),
         ("freestyle", "caro", "line 2: unknown rule `caro`"),
@@ -111,8 +111,8 @@ fn cut_or_flipped_binary_is_refused() {
         assert!(Certificate::from_bytes(&flipped).is_err());
     }
     let mut newer = bytes;
-    newer[5] = 3;
-    assert!(error(&newer).contains("binary form 3 is unknown"));
+    newer[5] = 4;
+    assert!(error(&newer).contains("binary form 4 is unknown"));
 }
 
 #[test]

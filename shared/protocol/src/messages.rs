@@ -67,6 +67,17 @@ pub enum LeaseReply {
     Finished {
         pause_millis: u32,
     },
+    /// A job with one task: to prove that its `winner` cannot win. Only a worker that asks at
+    /// [`LEASE_ANY_PATH`](crate::LEASE_ANY_PATH) gets one.
+    Refute(Ticket, Defence),
+}
+
+/// What a refutation may be made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Defence {
+    Any,
+    /// It is to be a part of a larger one.
+    Blockade,
 }
 
 /// Positions to prove one after another, within one budget.
@@ -154,7 +165,7 @@ pub struct Finding {
     /// The move from the parent; `None` for the loser's pass and for the first finding.
     #[serde(with = "fields::step")]
     pub step: Option<Point>,
-    /// This move's share among its siblings, from 0 to 1.
+    /// This move's share among its siblings, from 0 to 1. For a refutation, 0 says that there is none.
     pub prior: f32,
     /// Ants still needed for a proof; infinite if the search has no move left to try.
     pub remaining: f32,

@@ -103,6 +103,10 @@ fn every_message_keeps_its_bytes() {
     );
     pinned(LeaseReply::Wait { pause_millis: 9 }, &[1, 9]);
     pinned(LeaseReply::Finished { pause_millis: 9 }, &[2, 9]);
+    pinned(
+        LeaseReply::Refute(ticket(), Defence::Blockade),
+        &[&[3][..], &ticket_bytes(), &[1]].concat(),
+    );
     pinned(Heartbeat { job: JobId(2) }, &[2]);
     pinned(Instruction::Continue { pause_millis: 9 }, &[0, 9]);
     pinned(Instruction::ReportNow, &[1]);

@@ -6,7 +6,7 @@ mod mistakes;
 mod reviewer;
 mod searching;
 
-use five_game::{Color, Outcome, Point};
+use five_game::{Color, Colors, Outcome, Point};
 use five_proof::CheckError;
 use five_search::Unsupported;
 
@@ -23,13 +23,31 @@ pub enum Standing {
         winner: Color,
         by: Option<Point>,
     },
+    /// `by` is a move that holds the draw.
+    Drawn {
+        by: Option<Point>,
+    },
     Over(Outcome),
 }
 
 impl Standing {
-    pub fn winner(self) -> Option<Color> {
+    pub fn outcome(self) -> Option<Outcome> {
         match self {
-            Standing::Proved { winner, .. } | Standing::Over(Outcome::Won(winner)) => Some(winner),
+            Standing::Unknown => None,
+            Standing::Proved { winner, .. } => Some(Outcome::Won(winner)),
+            Standing::Drawn { .. } => Some(Outcome::Draw),
+            Standing::Over(outcome) => Some(outcome),
+        }
+    }
+
+    pub fn winner(self) -> Option<Color> {
+        self.outcome()?.winner()
+    }
+
+    /// The mover's winning or holding move.
+    pub fn play(self) -> Option<Point> {
+        match self {
+            Standing::Proved { by, .. } | Standing::Drawn { by } => by,
             _ => None,
         }
     }
@@ -40,6 +58,8 @@ impl Standing {
 pub struct Review {
     /// After 0, 1, 2 and so on moves. They stop at the end of the game, even if the record runs on.
     pub standings: Vec<Standing>,
+    /// For each of those positions.
+    pub cannot_win: Vec<Colors>,
     /// In the order of play.
     pub mistakes: Vec<Mistake>,
 }
@@ -65,6 +85,12 @@ impl Review {
         self.standings.iter().filter(is_unknown).count()
     }
 
+    /// The number of moves from which all positions are proved to be drawn.
+    pub fn drawn_from(&self) -> Option<usize> {
+        let is_drawn = |&at: &usize| self.standings[at].outcome() == Some(Outcome::Draw);
+        (0..self.standings.len()).rev().take_while(is_drawn).last()
+    }
+
     /// Where the game was lost, in one line for people.
     pub fn summary(&self) -> String {
         match (self.first_loss(), self.standings[0].winner()) {
@@ -81,7 +107,10 @@ impl Review {
             (None, Some(winner)) => {
                 format!("no move provably lost: {winner} wins from the first position")
             }
-            (None, None) => "no move provably lost".into(),
+            (None, None) => match self.drawn_from() {
+                Some(moves) => format!("no move provably lost; a proved draw from move {moves} on"),
+                None => "no move provably lost".into(),
+            },
         }
     }
 }

@@ -31,6 +31,8 @@ pub struct Miss {
     pub by: Point,
     /// Passing over a five counts even if the game stays won.
     pub is_five: bool,
+    /// Whether its side is proved unable to win after the move.
+    pub is_thrown_away: bool,
     /// If nothing is known after the move, the later one after which its side's win is proved again.
     pub regained: Option<usize>,
 }
@@ -47,11 +49,10 @@ pub fn find(game: &Reviewer) -> Vec<Mistake> {
             .and_then(|point| position.foul(point));
         // Nothing shows that a side which was lost before some unknown positions ever got out.
         let since = (1..=index).rfind(|&at| !game.follows(at - 1)).unwrap_or(0);
-        let last_known = standings[since..=index]
-            .iter()
-            .rev()
-            .find_map(|known| known.winner());
-        let loses = after.winner() == opponent && last_known != opponent;
+        let was_safe = |at: usize| game.cannot_win_at(at).has(play.color.opponent());
+        let last_known =
+            (since..=index).rfind(|&at| was_safe(at) || standings[at].winner() == opponent);
+        let loses = after.winner() == opponent && last_known.is_none_or(was_safe);
         let miss = match before {
             Standing::Proved { by: Some(by), .. }
                 if after != Standing::Over(Outcome::Won(play.color)) =>
@@ -64,6 +65,7 @@ pub fn find(game: &Reviewer) -> Vec<Mistake> {
                 (is_five || after.winner() != mover).then_some(Miss {
                     by,
                     is_five,
+                    is_thrown_away: game.cannot_win_at(index + 1).has(play.color),
                     regained,
                 })
             }
@@ -74,7 +76,7 @@ pub fn find(game: &Reviewer) -> Vec<Mistake> {
             number: index + 1,
             play,
             loses,
-            at_the_latest: loses && before == Standing::Unknown,
+            at_the_latest: loses && before == Standing::Unknown && !was_safe(index),
             miss,
             after,
             foul,
@@ -98,10 +100,12 @@ impl fmt::Display for Mistake {
             return by.map_or(Ok(()), |by| write!(f, " by {by}"));
         }
         write!(f, "move {number}: {color}'s {played} ")?;
+        let is_thrown_away = self.miss.is_some_and(|miss| miss.is_thrown_away);
         if let Some(Miss { by, is_five, .. }) = self.miss {
             let misses = match (is_five, self.loses) {
                 (true, _) => "misses five at",
                 (false, true) => "misses a win by",
+                (false, false) if is_thrown_away => "throws away the win by",
                 (false, false) => "may miss a win by",
             };
             write!(
@@ -118,6 +122,8 @@ impl fmt::Display for Mistake {
             }
             (Standing::Proved { .. }, _) => write!(f, "{color} still wins"),
             (Standing::Over(outcome), _) => write!(f, "{outcome}"),
+            (Standing::Drawn { .. }, _) => f.write_str("it is then a draw"),
+            (Standing::Unknown, _) if is_thrown_away => write!(f, "{color} can no longer win"),
             (Standing::Unknown, _) => {
                 f.write_str("no win was found after it")?;
                 let regained = self.miss.and_then(|miss| miss.regained);

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
-use five_game::{Color, Point, Position, Rule};
-use five_proof::Certificate;
+use five_game::{Color, Colors, Outcome, Point, Position, Rule};
+use five_proof::{Certificate, Proved};
 use five_records::{LineError, Move, Record};
 use five_search::{Limits, Options};
 
@@ -16,6 +16,8 @@ pub struct Reviewer {
     pub(crate) positions: Vec<Position>,
     pub(crate) line: Vec<Move>,
     pub(crate) standings: Vec<Standing>,
+    /// For each position without a winner, the colours that cannot win, and the mover's holding move.
+    holds: Vec<(Colors, Option<Point>)>,
     /// For each move, whether it alone leads to the next position.
     is_plain: Vec<bool>,
 }
@@ -39,6 +41,7 @@ impl Reviewer {
             |position: &Position| position.outcome().map_or(Standing::Unknown, Standing::Over);
         Ok(Reviewer {
             standings: positions.iter().map(standing).collect(),
+            holds: vec![Default::default(); positions.len()],
             is_plain: is_plain.collect(),
             positions,
             line,
@@ -91,6 +94,32 @@ impl Reviewer {
         }
     }
 
+    /// The same for the colours that cannot win, and the mover's move by which his opponent cannot.
+    pub fn learn_no_win(&mut self, index: usize, colors: Colors, by: Option<Point>) {
+        let (known, hold) = &mut self.holds[index];
+        let new = colors - *known;
+        if self.standings[index] != Standing::Unknown || new.is_empty() {
+            return;
+        }
+        (*known, *hold) = (*known | new, hold.or(by));
+        if *known == Colors::BOTH {
+            self.standings[index] = Standing::Drawn { by: *hold };
+        }
+        // A move into a safe position holds, and no move brings a win back.
+        for color in new.iter() {
+            if index > 0 && self.puts_stone(index - 1, color.opponent()) {
+                self.learn_no_win(index - 1, color.into(), self.line[index - 1].point);
+            }
+            if self.puts_stone(index, color) {
+                self.learn_no_win(index + 1, color.into(), None);
+            }
+        }
+    }
+
+    pub(crate) fn cannot_win_at(&self, index: usize) -> Colors {
+        (self.standings[index].outcome()).map_or(self.holds[index].0, Outcome::cannot_win)
+    }
+
     /// Searches the positions that are still unknown, and names the mistakes. `limits` hold for each
     /// position; in all it takes at most those of every position and of [`EXTRA_SEARCHES`](crate::EXTRA_SEARCHES)
     /// more. `progress` is told the number of moves before each position that is searched, and
@@ -101,11 +130,14 @@ impl Reviewer {
         limits: Limits,
         stop: &AtomicBool,
         progress: &mut dyn FnMut(usize),
-        keep: &mut dyn FnMut(&Certificate),
+        keep: &mut dyn FnMut(Proved),
     ) -> Result<Review, ReviewError> {
         Search::new(&mut self, options, limits, stop, progress, keep).run()?;
         Ok(Review {
             mistakes: mistakes::find(&self),
+            cannot_win: (0..self.positions.len())
+                .map(|at| self.cannot_win_at(at))
+                .collect(),
             standings: self.standings,
         })
     }
@@ -133,7 +165,7 @@ impl Reviewer {
             Standing::Proved { winner, by } => {
                 by.is_none() && self.positions[index].turn() == winner
             }
-            Standing::Over(_) => false,
+            Standing::Drawn { .. } | Standing::Over(_) => false,
         }
     }
 

@@ -4,7 +4,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use five_proof::{Certificate, CheckOptions, check};
+use five_draws::{Decider, Finding};
+use five_game::Colors;
+use five_proof::{CheckOptions, Proved, check};
 use five_search::{Limits, Options, Solver, Unsolved};
 
 use crate::{ReviewError, Reviewer, Standing};
@@ -21,7 +23,7 @@ pub struct Search<'a> {
     budget: f64,
     stop: &'a AtomicBool,
     progress: &'a mut dyn FnMut(usize),
-    keep: &'a mut dyn FnMut(&Certificate),
+    keep: &'a mut dyn FnMut(Proved),
 }
 
 impl<'a> Search<'a> {
@@ -31,7 +33,7 @@ impl<'a> Search<'a> {
         limits: Limits,
         stop: &'a AtomicBool,
         progress: &'a mut dyn FnMut(usize),
-        keep: &'a mut dyn FnMut(&Certificate),
+        keep: &'a mut dyn FnMut(Proved),
     ) -> Search<'a> {
         Search {
             budget: game.positions.len() as f64 + f64::from(EXTRA_SEARCHES),
@@ -58,7 +60,7 @@ impl<'a> Search<'a> {
         let mut tried = vec![false; count];
         loop {
             let is_known = |index: usize| {
-                (self.game.standings.get(index)).is_some_and(|known| known.winner().is_some())
+                (self.game.standings.get(index)).is_some_and(|known| known.outcome().is_some())
             };
             let is_border = |&index: &usize| {
                 let is_unknown = self.game.standings[index] == Standing::Unknown;
@@ -90,22 +92,36 @@ impl<'a> Search<'a> {
             time.map(scaled),
             ants.map(|ants| (ants as f64 * share) as u64),
         );
-        let (start, ants_before) = (Instant::now(), self.solver.ants());
-        let position = &self.game.positions[index];
-        match self.solver.solve(position, limits, self.stop, &mut |_| {}) {
-            Ok(proof) => {
+        let (start, position) = (Instant::now(), &self.game.positions[index]);
+        // Of a won position only the move is lacking.
+        let is_won = self.game.standings[index] != Standing::Unknown;
+        let mut decider = match is_won {
+            true => Decider::new(position, Colors::NONE, 0).without_draws(),
+            false => Decider::new(
+                position,
+                self.game.cannot_win_at(index),
+                self.checking.memory_mb,
+            ),
+        };
+        match decider.run(&mut self.solver, limits, self.stop, &mut |_| {}) {
+            Finding::Win(proof) => {
                 assert_eq!(proof.position(), position);
                 check(&proof, &self.checking)?;
-                (self.keep)(&proof);
+                (self.keep)(Proved::Win(&proof));
                 self.game.follow(index, &proof);
             }
-            Err(Unsolved::Unsupported(cause)) => return Err(cause.into()),
-            Err(_) => {}
+            Finding::Draw(draw) | Finding::Unknown(_, Some(draw)) => {
+                assert_eq!(draw.position(), position);
+                draw.check(&self.checking)?;
+                (self.keep)(Proved::Draw(&draw));
+                self.game
+                    .learn_no_win(index, draw.cannot_win(), draw.play());
+            }
+            Finding::Unknown(Unsolved::Unsupported(cause), _) => return Err(cause.into()),
+            Finding::Unknown(..) => {}
         }
         let by_time = time.map_or(0.0, |time| start.elapsed().div_duration_f64(time));
-        let by_ants = ants.map_or(0.0, |ants| {
-            (self.solver.ants() - ants_before) as f64 / ants as f64
-        });
+        let by_ants = ants.map_or(0.0, |ants| decider.ants() as f64 / ants as f64);
         self.budget -= by_time.max(by_ants.min(share));
         Ok(())
     }

@@ -25,6 +25,6 @@ pub use board::grid::supports;
 pub use forecast::Forecast;
 pub use options::{By, MIN_MEMORY_MB, Options, Part, UnknownKind, UnknownPart};
 pub use solver::throttle::Throttle;
-pub use solver::{Shortest, Solver};
+pub use solver::{Bookmark, Shortest, Solver};
 pub use strategies::shrink::shrink;
 pub use task::{Finding, Limits, Outcome, Progress, Task, Unsolved, Unsupported};

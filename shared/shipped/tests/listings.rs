@@ -16,7 +16,11 @@ fn files_in(folder: &Path) -> usize {
 #[test]
 fn each_file_is_listed_with_its_position_and_first_move() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../proofs");
-    assert_eq!(five_shipped::all().len(), files_in(&folder));
+    // Those draws are found in less time than it takes to look for a proof.
+    assert_eq!(
+        five_shipped::all().len(),
+        files_in(&folder) - files_in(&folder.join("draws"))
+    );
     for shipped in five_shipped::all() {
         let certificate = AnyCertificate::read(shipped.bytes).unwrap();
         let mut start = certificate.position().clone();

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use five_game::{Color, Game, Point, Position, parse_cells, parse_moves};
+use five_game::{Game, Outcome, Point, Position, parse_cells, parse_moves};
 
 use self::sheet::{Record, Sheet};
 
@@ -18,7 +18,7 @@ pub struct Row {
     pub id: String,
     pub class: Option<String>,
     /// The table's claim, which the search is not told.
-    pub winner: Option<Color>,
+    pub outcome: Option<Outcome>,
     /// `None` for a diagram.
     pub moves: Option<Vec<Point>>,
     pub position: Position,
@@ -88,11 +88,14 @@ fn parse_row(sheet: &Sheet, record: &Record, number: usize) -> Result<Row> {
         (Some(moves), position)
     };
     let class_column = if sheet.has("class") { "class" } else { "kind" };
-    let winner = optional("winner")?.map(str::parse).transpose();
+    let outcome = optional("winner")?.map(|name| match name.eq_ignore_ascii_case("draw") {
+        true => Ok(Outcome::Draw),
+        false => name.parse().map(Outcome::Won),
+    });
     Ok(Row {
         id: optional("id")?.map_or(format!("row-{number}"), one_line),
         class: optional(class_column)?.map(one_line),
-        winner: winner.context("the column `winner`")?,
+        outcome: outcome.transpose().context("the column `winner`")?,
         moves,
         position,
     })

@@ -58,7 +58,7 @@ impl Mock {
     /// Waits for a request whose target ends with `path`.
     #[track_caller]
     pub fn take(&self, path: &str) -> Call {
-        let place = |calls: &[Call]| calls.iter().position(|call| call.target.ends_with(path));
+        let place = |calls: &[Call]| calls.iter().position(|call| call.is_for(path));
         let (calls, arrival) = &*self.queue;
         let waited = arrival.wait_timeout_while(calls.lock().unwrap(), PATIENCE, |calls| {
             place(calls).is_none()
@@ -70,10 +70,7 @@ impl Mock {
 
     pub fn waiting(&self, path: &str) -> usize {
         let calls = self.queue.0.lock().unwrap();
-        calls
-            .iter()
-            .filter(|call| call.target.ends_with(path))
-            .count()
+        calls.iter().filter(|call| call.is_for(path)).count()
     }
 
     #[track_caller]
@@ -168,6 +165,10 @@ fn read_call(mut stream: impl Read + Write + Send + 'static) -> io::Result<Call>
 }
 
 impl Call {
+    fn is_for(&self, path: &str) -> bool {
+        self.target.split('?').next().unwrap().ends_with(path)
+    }
+
     pub fn message<Request: Message>(&self) -> Request {
         decode(&self.body).unwrap()
     }

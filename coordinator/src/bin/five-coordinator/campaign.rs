@@ -203,8 +203,12 @@ fn describe(campaign: &Value) -> String {
     } else {
         ", still counting"
     };
+    let drawn = match count(&campaign["drawn"]) {
+        0 => String::new(),
+        drawn => format!(", {drawn} drawn"),
+    };
     format!(
-        "campaign {id}: {}: {settled} of {positions} settled ({black} black, {white} white{counting}); {state}; {seconds} CPU seconds",
+        "campaign {id}: {}: {settled} of {positions} settled ({black} black, {white} white{drawn}{counting}); {state}; {seconds} CPU seconds",
         text(&campaign["name"])
     )
 }

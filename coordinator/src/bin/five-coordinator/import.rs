@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use five_coordinator::{Coordinator, Error, Remote, Settings, refusal, send};
-use five_proof::AnyCertificate;
+use five_proof::CertificateFile;
 use reqwest::{Method, StatusCode};
 use tracing::info;
 use walkdir::WalkDir;
@@ -93,14 +93,14 @@ fn certificates_in(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn read(file: &Path) -> Result<AnyCertificate> {
+fn read(file: &Path) -> Result<CertificateFile> {
     let input = std::io::BufReader::new(fs::File::open(file)?);
-    Ok(AnyCertificate::read(input)?)
+    Ok(CertificateFile::read(input)?)
 }
 
 impl Destination {
     /// Returns the reason if the certificate is rejected.
-    fn take(&self, certificate: &AnyCertificate) -> Result<Option<String>> {
+    fn take(&self, certificate: &CertificateFile) -> Result<Option<String>> {
         let (visits, started) = (Arc::<AtomicU64>::default(), Instant::now());
         let (working, done) = mpsc::channel::<()>();
         thread::scope(|scope| {
@@ -128,7 +128,7 @@ impl Destination {
     }
 }
 
-fn upload(remote: &Remote, certificate: &AnyCertificate) -> Result<Option<String>> {
+fn upload(remote: &Remote, certificate: &CertificateFile) -> Result<Option<String>> {
     let request = remote.request(Method::POST, "/api/v1/imports");
     let response = send(request.timeout(SERVER_TIMEOUT).body(certificate.to_bytes()))?;
     match response.status() {

@@ -242,6 +242,8 @@ fn describe_target(target: &Value) -> String {
     };
     let state = text(&target["state"]).replace('_', " ");
     let mut facts = vec![match (&*state, target["favourite"].is_string()) {
+        ("proved", _) if target["verdict"] == "draw" => "draw".to_owned(),
+        ("open", _) if target["seeks_draw"] == true => "open, seeking a win or a draw".to_owned(),
         ("proved", _) => format!("{} wins", text(&target["verdict"])),
         ("open", true) => format!("open, seeking {}'s win", text(&target["favourite"])),
         _ => state,

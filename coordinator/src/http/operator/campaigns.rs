@@ -77,7 +77,7 @@ struct CampaignPosition {
     board: String,
     moves: String,
     verdict: VerdictName,
-    /// The winner's move, if he is to move.
+    /// The winner's move, if he is to move, or the move that holds a draw.
     r#move: Option<String>,
 }
 
@@ -131,13 +131,13 @@ async fn positions(
         for index in from as usize..end {
             let (game, moves) = positions.line(index);
             let verdict = view.verdict(view.survey(game, moves)?)?;
-            (verdict.winner.into_iter())
-                .for_each(|winner| locked(&campaign.progress).settle(index, winner));
+            (verdict.outcome().into_iter())
+                .for_each(|outcome| locked(&campaign.progress).settle(index, outcome));
             items.push(CampaignPosition {
                 rule: game.rule.to_string(),
                 board: game.board.to_string(),
                 moves: format_moves(moves),
-                verdict: verdict.winner.into(),
+                verdict: verdict.outcome().into(),
                 r#move: verdict.play.map(|cell| cell.to_string()),
             });
         }

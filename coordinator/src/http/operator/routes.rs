@@ -10,7 +10,7 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use five_proof::AnyCertificate;
+use five_proof::CertificateFile;
 use five_protocol::WorkerId;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
@@ -36,6 +36,7 @@ const BACKUP_BUFFER_BYTES: usize = 256 << 10;
 #[derive(Serialize, ToSchema)]
 struct Import {
     verdict: VerdictName,
+    cannot_win: Vec<String>,
     nodes: usize,
 }
 
@@ -86,10 +87,13 @@ async fn import(State(app): Shared, body: Body) -> Result<impl IntoResponse, Pro
     let body = body::read(body, MAX_IMPORT_BYTES, None).await?;
     let imported = app.coordinator.blocking(move |coordinator| {
         let unreadable = |cause| Error::refused(format!("the certificate is unreadable: {cause}"));
-        let certificate = AnyCertificate::read(&body[..]).map_err(unreadable)?;
-        let (verdict, nodes) = (Some(certificate.winner()).into(), certificate.node_count());
-        coordinator.import(certificate)?;
-        Ok(Import { verdict, nodes })
+        let certificate = CertificateFile::read(&body[..]).map_err(unreadable)?;
+        let import = Import {
+            verdict: certificate.outcome().into(),
+            cannot_win: certificate.cannot_win().names(),
+            nodes: certificate.node_count(),
+        };
+        coordinator.import(certificate).map(|()| import)
     });
     Ok((StatusCode::CREATED, Json(imported.await?)))
 }

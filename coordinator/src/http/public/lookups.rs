@@ -38,7 +38,9 @@ struct Batch {
 #[derive(Serialize, ToSchema)]
 struct Finding {
     verdict: VerdictName,
-    /// The winner's move, if he is to move.
+    /// The colours that are proved unable to win.
+    cannot_win: Vec<String>,
+    /// The winner's move, if he is to move, or the move that holds a draw.
     r#move: Option<String>,
     error: Option<String>,
     /// Only there, and true, if its search on the spot was left out for lack of budget.
@@ -49,7 +51,8 @@ struct Finding {
 impl Finding {
     fn of(verdict: Verdict, error: Option<&str>) -> Finding {
         Finding {
-            verdict: verdict.winner.into(),
+            verdict: verdict.outcome().into(),
+            cannot_win: verdict.cannot_win.names(),
             r#move: verdict.play.map(|cell| cell.to_string()),
             error: error.map(str::to_owned),
             ask_again: None,
@@ -103,7 +106,7 @@ async fn lookups(
     let started = Instant::now();
     for effort in [Effort::Quick, Effort::Full] {
         for (index, position, moves, answer) in &mut open {
-            let tried = match started.elapsed() < SEARCH_TIME || answer.verdict.winner.is_some() {
+            let tried = match started.elapsed() < SEARCH_TIME || !answer.verdict.is_open() {
                 true => try_on_the_spot(&app, client, (position, answer), effort).await?,
                 false => Tried::Skipped,
             };
@@ -130,7 +133,7 @@ async fn stored(
         let (started, survey) = (Instant::now(), view.survey(position.game(), &moves)?);
         let mut answer = survey.answer.clone();
         answer.verdict = view.verdict(survey)?;
-        if answer.verdict.winner.is_none() && !answer.is_under_study {
+        if answer.verdict.is_open() && !answer.is_under_study {
             view.add_stored_moves(&mut answer, &position)?;
         }
         Ok((answer, started.elapsed()))

@@ -85,7 +85,7 @@ async fn stored(app: &App, game: Game, moves: &[Point]) -> Result<(Answer, bool)
     Ok((answer.await?, true))
 }
 
-/// Every legal move of a position, as won, lost or open
+/// Every legal move of a position, as won, lost, drawn or open
 ///
 /// It tells what is stored. `POST engine/map` and a request for a map search the open moves.
 #[utoipa::path(get, path = "/api/v1/map", tag = "Positions", params(PositionName), responses(
@@ -117,7 +117,8 @@ const BINARY: &str = "application/octet-stream";
 /// A position's certificate
 ///
 /// In text form, or with `Accept: application/octet-stream` in the smaller binary form. Before the
-/// first reply on the unbounded board it may be of format 2.
+/// first reply on the unbounded board it may be of format 2. That of a draw, or of one colour that cannot
+/// win, is of format 3.
 #[utoipa::path(get, path = "/api/v1/proof", tag = "Positions", params(Question), responses(
     (status = 200, description = "The certificate", content((String = "text/plain"), ("application/octet-stream"))),
     (status = 404, description = "No proof is known"),
@@ -146,7 +147,7 @@ async fn proof(
         let (game, moves) = (position.game(), moves.clone());
         download(&app, None, move |coordinator| {
             let view = coordinator.view();
-            match view.certificate_after(&view.survey(game, &moves)?, allowance)? {
+            match view.any_certificate(&view.survey(game, &moves)?, allowance)? {
                 Some(certificate) if !is_binary => {
                     let mut text = Vec::new();
                     certificate.write(&mut text).map_err(Error::damaged)?;
@@ -157,7 +158,16 @@ async fn proof(
         })
     };
     let mut certificate = fetch().await?;
-    if certificate.is_none() && may_search {
+    // Where one colour cannot win, a search may still find the verdict.
+    let is_half = app
+        .coordinator
+        .archive()
+        .no_wins
+        .cannot_win(&position)
+        .iter()
+        .count()
+        == 1;
+    if (certificate.is_none() || is_half) && may_search {
         let (answer, _) = stored(&app, position.game(), &moves).await?;
         match try_on_the_spot(&app, client, (&position, &answer), Effort::Full).await? {
             Tried::Proved => certificate = fetch().await?,

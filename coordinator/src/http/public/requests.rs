@@ -92,7 +92,7 @@ async fn with_verdict(
     let verdict = look_up(app, move |view| {
         view.verdict(view.survey(request.game, &request.moves)?)
     });
-    let verdict = verdict.await?.winner.into();
+    let verdict = verdict.await?.outcome().into();
     Ok(Json(RequestBody { status, verdict }))
 }
 
@@ -117,7 +117,7 @@ async fn body_of(app: &App, id: u32) -> Result<Json<RequestBody>, Problem> {
     (status = 200, description = "It is known already", body = RequestBody),
     (status = 202, description = "It is in the queue, by this request or an earlier one", body = RequestBody),
     (status = 403, description = "Requests are closed, or this one comes from another site's page"),
-    (status = 422, description = "The board is full, or it is unbounded under Renju or for a map"),
+    (status = 422, description = "The board is unbounded under Renju or for a map"),
 ))]
 async fn ask(
     State(app): Shared,

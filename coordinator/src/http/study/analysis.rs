@@ -43,7 +43,7 @@ pub struct Analysis {
 #[derive(Serialize, ToSchema)]
 struct RatedMove {
     r#move: String,
-    /// `win` or `loss` for its player, by a checked certificate.
+    /// `win`, `draw` or `loss` for its player, by a checked certificate.
     proved: Option<String>,
     /// Only if it is not proved. 0 is even.
     estimate: Option<i32>,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use five_player::Keeper;
-use five_proof::{Certificate, CheckOptions};
+use five_proof::{CheckOptions, Proved};
 
 use crate::http::app::App;
 use crate::http::problem::Problem;
@@ -25,9 +25,9 @@ impl Findings {
         }
     }
 
-    pub fn add(&self, certificate: &Certificate, is_after_pass: bool) {
-        let checked = Checked::of(certificate, is_after_pass, &self.options);
-        locked(&self.checked).extend(checked.ok());
+    pub fn add(&self, certificate: Proved, is_after_pass: bool) {
+        let checked = Checked::all_of(certificate, is_after_pass, &self.options);
+        locked(&self.checked).extend(checked.unwrap_or_default());
     }
 
     pub fn keeper(&self) -> Keeper {

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use five_game::Color;
+use five_game::{Color, Outcome};
 use five_opening::{Action, Ask, OpeningRule, Referee, Seat, Terms};
 use five_records::Format;
 use serde::{Deserialize, Serialize};
@@ -85,6 +85,7 @@ struct Due {
 
 #[derive(Serialize, ToSchema)]
 struct End {
+    /// `unknown` if nobody has won.
     winner: VerdictName,
     /// For people.
     text: String,
@@ -177,7 +178,7 @@ impl GameState {
             opening: opening_name(referee.terms().game.board, referee.moves()),
             is_in_opening: referee.is_in_opening(),
             ending: referee.ending().map(|ending| End {
-                winner: ending.winner().into(),
+                winner: ending.winner().map(Outcome::Won).into(),
                 text: ending.to_string(),
             }),
         }

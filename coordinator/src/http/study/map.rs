@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use five_map::{Found, Mapper, Mark, MoveMap};
+use five_map::{Found, Mapper, MoveMap};
 use five_search::Options;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -33,7 +33,7 @@ pub struct MapRequest {
 ///
 /// What is proved is kept, so the next request goes on from there.
 #[utoipa::path(post, path = "/api/v1/engine/map", tag = "Engine", request_body = MapRequest, responses(
-    (status = 200, description = "Every legal move, as won, lost or open", body = MapBody),
+    (status = 200, description = "Every legal move, as won, lost, drawn or open", body = MapBody),
     (status = 422, description = "The game is over, or the board is unbounded"),
 ))]
 pub async fn map(
@@ -62,10 +62,7 @@ pub async fn map(
     };
     let known;
     (known, map.is_pass_lost) = stored().await?;
-    for (cell, child) in known.children {
-        let answer = child.play;
-        (child.winner.into_iter()).for_each(|winner| map.mark(cell, Mark { winner, answer }));
-    }
+    (known.children.into_iter()).for_each(|(cell, child)| child.mark(&mut map, cell));
     let findings = Findings::new(&app);
     let own = findings.clone();
     let search = app.engines.threads()?.run(client, move |stop| {
@@ -82,7 +79,7 @@ pub async fn map(
     search.await?;
     findings.keep(&app).await?;
     let (answer, _) = stored().await?;
-    if answer.verdict.winner.is_none() {
+    if answer.verdict.is_open() {
         let join = move |it: &Coordinator| it.join_moves_for_visitor(&position, &answer);
         app.coordinator.blocking(join).await?;
     }

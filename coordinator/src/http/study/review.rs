@@ -55,6 +55,8 @@ struct Mistake {
     at_the_latest: bool,
     /// A move that would have won.
     missed: Option<String>,
+    /// Whether its side is proved unable to win after it.
+    throws_away_win: bool,
     /// For people.
     text: String,
 }
@@ -95,6 +97,7 @@ pub async fn review(
         loses: mistake.loses,
         at_the_latest: mistake.at_the_latest,
         missed: mistake.miss.map(|miss| miss.by.to_string()),
+        throws_away_win: mistake.miss.is_some_and(|miss| miss.is_thrown_away),
         text: mistake.to_string(),
     });
     Ok(Json(ReviewBody {
@@ -114,8 +117,9 @@ async fn add_stored_proofs(app: &App, game: Game, reviewer: &mut Reviewer) -> Re
         };
         let verdict = look_up(app, move |view| view.verdict(view.survey(game, &moves)?));
         let verdict = verdict.await?;
-        if let Some(winner) = verdict.winner {
-            reviewer.learn(index, winner, verdict.play);
+        match verdict.winner {
+            Some(winner) => reviewer.learn(index, winner, verdict.play),
+            None => reviewer.learn_no_win(index, verdict.cannot_win, verdict.play),
         }
     }
     Ok(())

@@ -8,6 +8,7 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use five_game::{Point, Position};
 use five_player::{Engine, Level, Options, Oracle, Verdict};
+use five_proof::DrawCertificate;
 
 use crate::http::app::{App, look_up};
 use crate::http::guard::Client;
@@ -43,16 +44,18 @@ impl FromRequestParts<Arc<App>> for Visitor {
 pub struct Known {
     moves: Vec<Point>,
     verdicts: Vec<(Point, Verdict)>,
+    draw: Option<DrawCertificate>,
 }
 
 impl Known {
     pub async fn of(app: &App, position: &Position, moves: &[Point]) -> Result<Known, Problem> {
         let (game, mover, moves) = (position.game(), position.turn(), moves.to_vec());
         let known = look_up(app, move |view| {
-            let children = view.whole_answer(view.survey(game, &moves)?)?.children;
-            let verdicts = (children.into_iter())
-                .filter_map(|(cell, child)| Some((cell, Verdict::of(child.winner?, mover))));
+            let answer = view.whole_answer(view.survey(game, &moves)?)?;
+            let verdicts = (answer.children.iter())
+                .filter_map(|(&cell, child)| Some((cell, child.for_move_of(mover)?)));
             Ok(Known {
+                draw: view.draw_on_the_way(&answer, mover.opponent())?,
                 moves,
                 verdicts: verdicts.collect(),
             })
@@ -78,6 +81,10 @@ impl Oracle for Known {
         } else {
             Vec::new()
         }
+    }
+
+    fn draw(&mut self, _: &Position, _: Option<&[Point]>, _: Duration) -> Option<DrawCertificate> {
+        self.draw.take()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use five_game::{Color, Map, Point, Position};
+use five_game::{Color, Colors, Map, Outcome, Point, Position};
 use five_search::Forecast;
 
 use crate::estimates::policy;
@@ -17,6 +17,12 @@ use crate::tasks::goal;
 pub struct Standing {
     /// The side with a checked win.
     pub winner: Option<Color>,
+    /// The colours that are proved unable to win, if neither is proved to.
+    pub cannot_win: Colors,
+    /// Whether such a proof is sought.
+    pub seeks_draw: bool,
+    /// The proofs that the target's jobs have brought.
+    pub proofs: u64,
     /// The side whose win is sought: a pin's, or the one that looks cheaper to prove. `None` once the search has given up both.
     pub favourite: Option<Color>,
     /// An estimate of the ants that the favourite's proof still needs.
@@ -26,7 +32,7 @@ pub struct Standing {
     pub cpu_time: Duration,
     /// `None` where there is no telling.
     pub forecast: Option<Forecast>,
-    /// The favourite's move with the most work, if he is to move.
+    /// The favourite's move with the most work, if he is to move, or the move that holds a draw.
     pub best: Option<Point>,
     /// Whether it is a target that is proved, removed or given up.
     pub is_final: bool,
@@ -43,6 +49,11 @@ pub struct Standing {
 }
 
 impl Standing {
+    pub fn outcome(&self) -> Option<Outcome> {
+        let draw = (self.cannot_win == Colors::BOTH).then_some(Outcome::Draw);
+        self.winner.map(Outcome::Won).or(draw)
+    }
+
     pub(crate) fn of(scheduler: &Scheduler, position: &Position) -> Standing {
         let node = scheduler.colony.graph().find(&goal(position, Color::Black));
         let target = node.and_then(|(id, _)| scheduler.targets.with_goal(id));
@@ -57,6 +68,10 @@ impl Standing {
         let (colony, totals) = (&scheduler.colony, &scheduler.totals);
         let mut standing = Standing {
             winner: None,
+            cannot_win: scheduler.no_wins.cannot_win(position),
+            seeks_draw: target
+                .is_some_and(|it| !it.sought_claims().is_empty() && scheduler.gets_jobs(it.id)),
+            proofs: target.map_or(0, |target| target.proofs),
             favourite: None,
             remaining: f32::INFINITY,
             ants: (target.iter().flat_map(|target| target.goals))
@@ -73,9 +88,8 @@ impl Standing {
             search_nodes: totals.counts.search_nodes - totals.at_start.search_nodes,
         };
         let pinned = target.and_then(|target| scheduler.pinned_goal(target.id));
-        let goals =
-            [Color::Black, Color::White].map(|winner| colony.graph().find(&goal(position, winner)));
-        let hopeful = (goals.into_iter().flatten())
+        let goals = (!standing.cannot_win).iter();
+        let hopeful = (goals.filter_map(|winner| colony.graph().find(&goal(position, winner))))
             .filter(|&(id, _)| !colony[id].is_given_up() || pinned == Some(id));
         let rank = |&(id, _): &(NodeId, Map)| {
             (
@@ -106,10 +120,12 @@ impl Standing {
         if let Some((winner, best)) = scheduler.far_proofs.verdict(position) {
             (standing.winner, standing.favourite) = (Some(winner), Some(winner));
             (standing.best, standing.remaining) = (best, 0.0);
+        } else if standing.cannot_win == Colors::BOTH {
+            (standing.best, standing.remaining) = (scheduler.no_wins.hold(position), 0.0);
         } else if standing.has_far_frame {
             standing.favourite = (!standing.is_final).then(|| far_frame::winner(position));
             (standing.best, standing.remaining) = (None, f32::INFINITY);
-        } else if standing.cpu_time > Duration::ZERO {
+        } else if standing.cpu_time > Duration::ZERO && !standing.seeks_draw {
             standing.forecast = Forecast::new(standing.cpu_time, standing.ants, standing.remaining);
         }
         standing

@@ -1,6 +1,6 @@
 //! One target, as the status shows it.
 
-use five_game::Color;
+use five_game::{Color, Outcome};
 use five_search::Forecast;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -38,9 +38,13 @@ pub struct TargetStatus {
     pub white: Vec<String>,
     pub turn: String,
     pub verdict: VerdictName,
+    /// The colours that are proved unable to win.
+    pub cannot_win: Vec<String>,
+    /// Whether such a proof is sought.
+    pub seeks_draw: bool,
     /// The side whose win is sought: a pin's, or the one that looks cheaper to prove. Null once the search has given up both.
     pub favourite: Option<String>,
-    /// The favourite's winning or leading move, if he is to move.
+    /// The favourite's winning or leading move, if he is to move, or the move that holds a draw.
     #[serde(rename = "move")]
     pub best: Option<String>,
     pub ants_spent: u64,
@@ -98,7 +102,11 @@ impl TargetStatus {
             black: names(Color::Black),
             white: names(Color::White),
             turn: position.turn().to_string(),
-            verdict: standing.winner.into(),
+            verdict: standing.outcome().into(),
+            cannot_win: (standing.outcome())
+                .map_or(standing.cannot_win, Outcome::cannot_win)
+                .names(),
+            seeks_draw: standing.seeks_draw,
             favourite: standing.favourite.map(|color| color.to_string()),
             best: standing.best.map(|cell| cell.to_string()),
             ants_spent: standing.ants,

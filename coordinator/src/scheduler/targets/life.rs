@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use five_game::{Color, Position};
+use five_game::{Color, Colors, Position};
 use five_migrations::schema::{Entry, Sample, Terms};
 
 use super::list::{Target, TargetId};
@@ -46,6 +46,7 @@ impl Scheduler {
             return (known.id, false);
         }
         let id = self.targets.add(position.clone(), moves, goals);
+        self.weigh_claims(id);
         self.mark_ways();
         (id, true)
     }
@@ -108,12 +109,17 @@ impl Scheduler {
         };
         // A search that has failed gets another try.
         target.frame.failure = None;
-        let terms = change.applied_to(&target.terms);
-        if terms == target.terms {
+        let (terms, position) = (
+            change.applied_to(&target.terms),
+            target.position.to_record(),
+        );
+        let is_same = terms == target.terms;
+        self.weigh_claims(id);
+        if is_same {
             return;
         }
         self.journal.append(&Entry::Terms {
-            position: target.position.to_record(),
+            position,
             terms: terms.clone(),
         });
         self.note_terms(id, terms);
@@ -134,6 +140,7 @@ impl Scheduler {
     pub(in crate::scheduler) fn is_decided(&self, target: &Target) -> bool {
         let is_proved = || target.goals.iter().any(|&goal| self.colony.is_proved(goal));
         (!target.terms.by_far_frame && is_proved())
+            || target.cannot_win == Colors::BOTH
             || self.far_proofs.verdict(&target.position).is_some()
     }
 
@@ -141,7 +148,10 @@ impl Scheduler {
         let (whole, colony) = (self.targets.whole(target), &self.colony);
         let is_given_up = || match target.has_far_frame() {
             true => target.frame.failure.is_some(),
-            false => target.goals.iter().all(|&goal| colony[goal].is_given_up()),
+            false => {
+                target.sought_claims().is_empty()
+                    && (target.open_goals().iter()).all(|&goal| colony[goal].is_given_up())
+            }
         };
         if whole.terms.is_removed {
             Stage::Removed

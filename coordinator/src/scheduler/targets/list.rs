@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use five_game::{Point, Position};
+use five_game::{Colors, Point, Position};
 use five_migrations::schema::{self, LEDGER, TARGET, Terms};
 
 use super::far_frame;
@@ -44,6 +44,11 @@ pub struct Target {
     /// For one reply of a far frame: the whole target, whose terms count, and the moves from there.
     pub part_of: Option<(TargetId, Vec<Point>)>,
     pub frame: far_frame::Progress,
+    pub cannot_win: Colors,
+    /// By colour, the time for the claim that he cannot win, relative to the wins'. 0 if it is not sought.
+    pub claim_shares: [f32; 2],
+    /// The seconds that are due to these claims.
+    pub claim_credit: f64,
     /// Its CPU seconds over its share, with its running jobs' budgets. The least comes next.
     turn: f64,
 }
@@ -74,13 +79,28 @@ impl Target {
             model: None,
             part_of: None,
             frame: far_frame::Progress::default(),
+            cannot_win: Colors::NONE,
+            claim_shares: [0.0; 2],
+            claim_credit: 0.0,
             turn: 0.0,
         }
     }
 
-    /// The goal that looks cheaper to prove, and the other.
+    pub fn sought_claims(&self) -> Colors {
+        Colors::BOTH.filter(|&color| self.claim_shares[color as usize] > 0.0)
+    }
+
+    /// Its goals, with the other's in place of one that is refuted.
+    pub fn open_goals(&self) -> [NodeId; 2] {
+        match self.cannot_win.iter().next() {
+            Some(color) => [self.goals[color.opponent() as usize]; 2],
+            None => self.goals,
+        }
+    }
+
+    /// Of those, the one that looks cheaper to prove, and the other.
     pub fn goals_by_cost(&self, colony: &Colony) -> [NodeId; 2] {
-        let mut goals = self.goals;
+        let mut goals = self.open_goals();
         goals.sort_by(|&a, &b| colony[a].remaining.total_cmp(&colony[b].remaining));
         goals
     }
@@ -225,9 +245,25 @@ impl Targets {
         }
     }
 
+    pub fn is_in_turn(&self, target: &Target) -> bool {
+        self.turn(target) <= self.clock
+    }
+
+    pub fn charge_refutation(&mut self, id: TargetId, budget: Duration) {
+        self.charge(id, budget, false);
+        if let Some(whole) = self.all.get_mut(&id) {
+            whole.claim_credit = (whole.claim_credit - budget.as_secs_f64()).max(-MAX_ARREARS);
+        }
+    }
+
     /// For a job that was reported after it had `used` so much of its budget.
-    pub fn book(&mut self, id: TargetId, budget: Duration, used: Duration) {
+    pub fn book(&mut self, id: TargetId, budget: Duration, used: Duration, is_refutation: bool) {
         self.change_ledger(id, |whole| {
+            let earned = match is_refutation {
+                true => budget - used,
+                false => used.mul_f32(whole.claim_shares.iter().sum()),
+            };
+            whole.claim_credit = MAX_ARREARS.min(whole.claim_credit + earned.as_secs_f64());
             whole.turn -= (budget - used).as_secs_f64() / f64::from(whole.terms.share);
             whole.cpu_time += used;
         });

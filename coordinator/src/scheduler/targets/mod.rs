@@ -1,5 +1,6 @@
 //! The positions that the operator wants decided, and how they share the workers' time.
 
+mod draws;
 pub mod far_frame;
 mod life;
 mod list;

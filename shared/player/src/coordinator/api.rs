@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::time::Instant;
 
 use five_game::{Color, Game, Point, format_moves};
-use five_proof::{Certificate, FormatError};
+use five_proof::{Certificate, DrawCertificate, FormatError};
 use reqwest::blocking::{Client, Response};
 use reqwest::{Url, header, redirect};
 use serde::Deserialize;
@@ -38,6 +38,8 @@ pub enum Failure {
 pub struct Claims {
     #[serde(default)]
     verdict: String,
+    #[serde(default)]
+    cannot_win: Vec<String>,
     children: Vec<Child>,
 }
 
@@ -51,6 +53,11 @@ struct Child {
 impl Claims {
     pub fn winner(&self) -> Option<Color> {
         self.verdict.parse().ok()
+    }
+
+    /// Whether its certificate is said to be of format 3.
+    pub fn has_draw(&self) -> bool {
+        self.winner().is_none() && !self.cannot_win.is_empty()
     }
 
     /// The moves that are said to be decided, each with the winner after it.
@@ -107,6 +114,33 @@ impl Api {
         memory_mb: usize,
         deadline: Instant,
     ) -> Result<Certificate, Failure> {
+        self.fetch(
+            (game, moves),
+            memory_mb,
+            deadline,
+            Certificate::from_bytes_within,
+        )
+    }
+
+    pub fn draw_certificate(
+        &self,
+        game: Game,
+        moves: &[Point],
+        memory_mb: usize,
+        deadline: Instant,
+    ) -> Result<DrawCertificate, Failure> {
+        self.fetch((game, moves), memory_mb, deadline, |bytes, memory| {
+            DrawCertificate::from_bytes_within(bytes, memory / MEMORY_A_BYTE)
+        })
+    }
+
+    fn fetch<T>(
+        &self,
+        (game, moves): (Game, &[Point]),
+        memory_mb: usize,
+        deadline: Instant,
+        decode: impl Fn(&[u8], usize) -> Result<T, FormatError>,
+    ) -> Result<T, Failure> {
         let memory = memory_mb.saturating_mul(1 << 20);
         let (max_bytes, mut body) = (memory / MEMORY_A_BYTE, Vec::new());
         let response = self.get(CERTIFICATE, game, moves, deadline);
@@ -116,7 +150,7 @@ impl Api {
             _ if Instant::now() >= deadline => Err(Failure::TooSlow),
             Err(error) => Err(Failure::NoAnswer(root_cause(&*error))),
             Ok(length) if length > max_bytes => Err(Failure::TooLarge(memory_mb)),
-            Ok(_) => Certificate::from_bytes_within(&body, memory).map_err(|error| match error {
+            Ok(_) => decode(&body, memory).map_err(|error| match error {
                 FormatError::TooLarge(..) => Failure::TooLarge(memory_mb),
                 _ => Failure::Wrong(error.to_string()),
             }),

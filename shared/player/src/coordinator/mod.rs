@@ -5,7 +5,7 @@ mod api;
 use std::time::{Duration, Instant};
 
 use five_game::{Color, Game, Point, Position};
-use five_proof::{Certificate, CheckError, CheckOptions, check};
+use five_proof::{Certificate, CheckError, CheckOptions, DrawCertificate, check};
 
 use self::api::{Api, Failure};
 use crate::{Options, Oracle, Verdict, Win, look_up};
@@ -35,6 +35,8 @@ pub struct Coordinator {
     /// The last that was checked, which answers for the rest of its game.
     latest: Option<Certificate>,
     tip: Option<Point>,
+    /// The moves last asked about, if a colour was said to be unable to win after them.
+    drawn: Option<Vec<Point>>,
     failed_at: Option<Instant>,
     warn: Box<dyn Fn(&str) + Send>,
 }
@@ -53,6 +55,7 @@ impl Coordinator {
             memory_mb: options.memory_mb / 2,
             latest: None,
             tip: None,
+            drawn: None,
             failed_at: None,
             warn: Box::new(warn),
         })
@@ -65,10 +68,34 @@ impl Coordinator {
             self.attempt(time, |this, time| {
                 let start = Instant::now();
                 let claims = (this.api).claims(game, moves, start + time.min(MAX_CLAIMS_TIME))?;
+                this.drawn = claims.has_draw().then(|| moves.to_vec());
                 let win = (claims.winner()).map(|_| this.fetch(&position, moves, start + time));
                 win.transpose()
             })?
         })
+    }
+
+    /// The checked proof of who cannot win the position that it was last asked about.
+    pub fn no_win(&mut self, position: &Position, time: Duration) -> Option<DrawCertificate> {
+        let moves = self.drawn.take()?;
+        self.attempt(time, |this, time| {
+            let deadline = Instant::now() + time;
+            let draw =
+                (this.api).draw_certificate(position.game(), &moves, this.memory_mb, deadline)?;
+            ensure_same(draw.position(), position)?;
+            draw.check(&this.check_options(deadline))
+                .map_err(failure_of)?;
+            Ok(draw)
+        })
+    }
+
+    fn check_options(&self, deadline: Instant) -> CheckOptions {
+        CheckOptions {
+            threads: self.threads,
+            memory_mb: self.memory_mb / 4,
+            deadline: Some(deadline),
+            ..CheckOptions::default()
+        }
     }
 
     fn recall(&self, position: &Position, moves: &[Point]) -> Option<Win> {
@@ -104,27 +131,14 @@ impl Coordinator {
         self.latest = None;
         let certificate =
             (self.api).certificate(position.game(), moves, self.memory_mb, deadline)?;
-        if certificate.position() != position {
-            return Err(Failure::Wrong(
-                "it is of another position, rule or board".into(),
-            ));
-        }
+        ensure_same(certificate.position(), position)?;
         let nodes = certificate.nodes().len();
         if nodes > MAX_QUIET_NODES {
             (self.warn)(&format!(
                 "checking the coordinator's proof of {nodes} nodes"
             ));
         }
-        let options = CheckOptions {
-            threads: self.threads,
-            memory_mb: self.memory_mb / 4,
-            deadline: Some(deadline),
-            ..CheckOptions::default()
-        };
-        check(&certificate, &options).map_err(|error| match error {
-            CheckError::Undecided(_) => Failure::TooSlow,
-            CheckError::Rejected { .. } => Failure::Wrong(error.to_string()),
-        })?;
+        check(&certificate, &self.check_options(deadline)).map_err(failure_of)?;
         let (winner, by) = (certificate.winner(), certificate.cursor().winner_move());
         (self.latest, self.tip) = (Some(certificate), None);
         Ok(Win { winner, by })
@@ -140,6 +154,7 @@ impl Coordinator {
         let (start, mover) = (Instant::now(), position.turn());
         let soon = start + (time / 3).min(MAX_CLAIMS_TIME);
         let claims = self.api.claims(position.game(), moves, soon)?;
+        self.drawn = claims.has_draw().then(|| moves.to_vec());
         // A win leaves nothing to search for, in this move or later. A loss is worth much less.
         let deadline = |winner| start + if winner == mover { time } else { time / 3 };
         if let Some(winner) = claims.winner() {
@@ -179,6 +194,18 @@ impl Coordinator {
     }
 }
 
+fn ensure_same(proved: &Position, asked: &Position) -> Result<(), Failure> {
+    let wrong = || Failure::Wrong("it is of another position, rule or board".into());
+    (proved == asked).then_some(()).ok_or_else(wrong)
+}
+
+fn failure_of(error: CheckError) -> Failure {
+    match error {
+        CheckError::Undecided(_) => Failure::TooSlow,
+        CheckError::Rejected { .. } => Failure::Wrong(error.to_string()),
+    }
+}
+
 impl Oracle for Coordinator {
     fn verdicts(
         &mut self,
@@ -197,6 +224,15 @@ impl Oracle for Coordinator {
             this.gather((position, moves), time, &mut verdicts)
         });
         verdicts
+    }
+
+    fn draw(
+        &mut self,
+        position: &Position,
+        moves: Option<&[Point]>,
+        time: Duration,
+    ) -> Option<DrawCertificate> {
+        (self.drawn.as_deref() == moves).then(|| self.no_win(position, time))?
     }
 
     fn take_tip(&mut self) -> Option<Point> {

@@ -148,7 +148,10 @@ impl Study<'_> {
     /// Whether more search would be of no use, or not worth the clock's time.
     fn is_clear(&self, steady_rounds: u32) -> bool {
         let (best, moves) = (self.roots.best(), &self.roots.moves);
-        if self.meter.is_spent() || best.iter().all(|root| root.proved.is_some()) {
+        // Beside a drawn move, an open one may still win.
+        let is_final = |root: &Root| root.proved.is_some() && root.is_decided();
+        let is_all_proved = moves.iter().all(|root| root.proved.is_some());
+        if self.meter.is_spent() || best.iter().all(is_final) || is_all_proved {
             return true;
         }
         let patience = [1.5, 1.0, 0.8, 0.6][steady_rounds.min(3) as usize];

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use five_game::{Color, Point, Position};
-use five_proof::{Certificate, CheckError, CheckOptions, Checked, check};
+use five_proof::{Certificate, CheckError, CheckOptions, Checked, Proved, check};
 use five_search::{By, Solver, Task};
 
 use crate::Keeper;
@@ -78,7 +78,9 @@ impl Prover {
         };
         match self.check(&certificate, meter) {
             Ok(_) => {
-                self.keeper.iter().for_each(|keep| keep(&certificate));
+                self.keeper
+                    .iter()
+                    .for_each(|keep| keep(Proved::Win(&certificate)));
                 Finding::Checked(certificate)
             }
             Err(CheckError::Undecided(_)) => Finding::Unchecked(certificate),

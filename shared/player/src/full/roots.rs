@@ -38,7 +38,7 @@ impl Root {
         self.edge.value.is_won() || self.edge.value.is_lost()
     }
 
-    /// Takes in a win or a loss so many plies away, unless the search has seen that already.
+    /// Takes in a draw, or a win or a loss so many plies away unless the search has seen that already.
     pub fn settle(&mut self, verdict: Verdict, plies: i16) {
         match verdict {
             Verdict::Win if !self.edge.value.is_won() => {
@@ -47,6 +47,7 @@ impl Root {
             Verdict::Loss if !self.edge.value.is_lost() => {
                 self.edge.value = Value::Settled(plies - WIN)
             }
+            Verdict::Draw => self.edge.value = Value::Settled(0),
             _ => {}
         }
     }

@@ -9,12 +9,16 @@ use std::io::{self, BufRead, Read, Write};
 pub(crate) use self::body::{ORIGIN, read_header, write_header};
 use self::body::{decode, decode_far, encode, encode_far};
 use crate::certificate::invalid;
-use crate::{AnyCertificate, Certificate, FarCertificate, FormatError, text};
+use crate::{
+    AnyCertificate, Certificate, CertificateFile, DrawCertificate, FarCertificate, FormatError,
+    text,
+};
 
 /// No text starts with the first byte.
 const MAGIC: &[u8] = b"\x89FIVE";
 const FORMAT_1: u8 = 1;
 const FORMAT_2: u8 = 2;
+pub(crate) const FORMAT_3: u8 = 3;
 const PLAIN: u8 = 0;
 const BROTLI: u8 = 1;
 const OTHER_PACKING: &str = "the certificate is packed in a way that is not accepted here";
@@ -22,6 +26,10 @@ const OTHER_PACKING: &str = "the certificate is packed in a way that is not acce
 /// A packed body may be at most this many times its packed size, so that a small file cannot claim
 /// much memory. Real proofs come nowhere near; a body that would exceed it is stored plain.
 const MAX_PACKING_RATIO: usize = 64;
+/// Brotli's levels. The thorough one takes a second or two for a megabyte.
+const QUICK: i32 = 4;
+const THOROUGH: i32 = 10;
+const MAX_WELL_PACKED_BYTES: usize = 64 << 20;
 /// A node takes at least two bytes of the stream of moves, and a reply one.
 const MEMORY_A_MOVE_BYTE: usize = 48;
 /// A node takes at least eight bytes of text, and a reply six.
@@ -49,7 +57,7 @@ impl Certificate {
         match memory / MEMORY_A_TEXT_BYTE {
             _ if bytes.starts_with(MAGIC) => decode_plain(bytes, memory / MEMORY_A_MOVE_BYTE),
             most if bytes.len() > most => Err(FormatError::TooLarge(most, "text")),
-            _ => text::read(bytes)?.plain(),
+            _ => text::read(bytes)?.win()?.plain(),
         }
     }
 
@@ -63,19 +71,20 @@ pub(crate) fn starts(bytes: &[u8]) -> bool {
     bytes.first() == MAGIC.first()
 }
 
-pub(crate) fn read(mut input: impl Read) -> Result<AnyCertificate, FormatError> {
+pub(crate) fn read(mut input: impl Read) -> Result<CertificateFile, FormatError> {
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes)?;
     let (format, packing, body) = unframe(&bytes)?;
     let body = match packing {
         PLAIN => Cow::from(body),
-        BROTLI => unpack(body)?.into(),
+        BROTLI => unpack(body, usize::MAX)?.into(),
         _ => return Err(invalid(OTHER_PACKING)),
     };
-    match format {
-        FORMAT_1 => decode(&body, usize::MAX).map(Into::into),
-        _ => decode_far(&body).map(Into::into),
-    }
+    Ok(match format {
+        FORMAT_1 => CertificateFile::Win(decode(&body, usize::MAX)?.into()),
+        FORMAT_2 => CertificateFile::Win(decode_far(&body)?.into()),
+        _ => CertificateFile::Draw(DrawCertificate::decode(&body)?),
+    })
 }
 
 pub(crate) fn far_bytes(certificate: &FarCertificate) -> Vec<u8> {
@@ -86,20 +95,48 @@ pub(crate) fn write_far(certificate: &FarCertificate, output: impl Write) -> io:
     write_packed(FORMAT_2, &encode_far(certificate), output)
 }
 
-fn write_packed(format: u8, body: &[u8], mut output: impl Write) -> io::Result<()> {
+pub(crate) fn write_packed(format: u8, body: &[u8], mut output: impl Write) -> io::Result<()> {
+    let is_huge = body.len() > MAX_WELL_PACKED_BYTES;
+    output.write_all(&packed(
+        format,
+        body,
+        if is_huge { QUICK } else { THOROUGH },
+    ))?;
+    output.flush()
+}
+
+/// Pairings take much room, and are packed on the wire too.
+pub(crate) fn draw_bytes(body: &[u8]) -> Vec<u8> {
+    packed(FORMAT_3, body, QUICK)
+}
+
+/// Of the binary form, whose body may unpack to `max_bytes`.
+pub(crate) fn read_draw(bytes: &[u8], max_bytes: usize) -> Result<DrawCertificate, FormatError> {
+    match unframe(bytes)? {
+        (FORMAT_3, PLAIN, body) if body.len() > max_bytes => Err(too_large(max_bytes)),
+        (FORMAT_3, PLAIN, body) => DrawCertificate::decode(body),
+        (FORMAT_3, BROTLI, body) => DrawCertificate::decode(&unpack(body, max_bytes)?),
+        (FORMAT_3, ..) => Err(invalid(OTHER_PACKING)),
+        (format, ..) => Err(invalid(format!("format {format} is not taken here"))),
+    }
+}
+
+fn too_large(max_bytes: usize) -> FormatError {
+    FormatError::TooLarge(max_bytes, "nodes")
+}
+
+fn packed(format: u8, body: &[u8], quality: i32) -> Vec<u8> {
     let mut packed = Vec::new();
     let parameters = brotli::enc::BrotliEncoderParams {
-        quality: 10,
-        lgwin: 24,
+        quality,
+        lgwin: if quality == QUICK { 18 } else { 24 },
         ..Default::default()
     };
-    brotli::BrotliCompress(&mut { body }, &mut packed, &parameters)?;
-    let is_useful = packed.len() < body.len() && body.len() <= packed.len() * MAX_PACKING_RATIO;
-    output.write_all(&match is_useful {
+    brotli::BrotliCompress(&mut { body }, &mut packed, &parameters).expect("it is all in memory");
+    match packed.len() < body.len() && body.len() <= packed.len() * MAX_PACKING_RATIO {
         true => frame(format, BROTLI, &packed),
         false => frame(format, PLAIN, body),
-    })?;
-    output.flush()
+    }
 }
 
 fn frame(format: u8, packing: u8, body: &[u8]) -> Vec<u8> {
@@ -112,7 +149,7 @@ fn decode_plain(bytes: &[u8], most_move_bytes: usize) -> Result<Certificate, For
     match unframe(bytes)? {
         (FORMAT_1, PLAIN, body) => decode(body, most_move_bytes),
         (FORMAT_1, ..) => Err(invalid(OTHER_PACKING)),
-        _ => Err(invalid("format 2 is not taken here")),
+        (format, ..) => Err(invalid(format!("format {format} is not taken here"))),
     }
 }
 
@@ -122,10 +159,10 @@ fn unframe(bytes: &[u8]) -> Result<(u8, u8, &[u8]), FormatError> {
         || invalid("the checksum does not match: the certificate is cut short or damaged");
     match bytes.strip_prefix(MAGIC) {
         None => return Err(invalid("not a certificate")),
-        Some([] | [FORMAT_1 | FORMAT_2, ..]) => {}
+        Some([] | [FORMAT_1..=FORMAT_3, ..]) => {}
         Some([version, ..]) => {
             return Err(invalid(format!(
-                "binary form {version} is unknown; this version reads forms 1 and 2"
+                "binary form {version} is unknown; this version reads forms 1 to 3"
             )));
         }
     }
@@ -140,14 +177,16 @@ fn unframe(bytes: &[u8]) -> Result<(u8, u8, &[u8]), FormatError> {
     }
 }
 
-fn unpack(packed: &[u8]) -> Result<Vec<u8>, FormatError> {
-    let limit = packed.len() * MAX_PACKING_RATIO;
+fn unpack(packed: &[u8], max_bytes: usize) -> Result<Vec<u8>, FormatError> {
+    let limit = max_bytes.min(packed.len() * MAX_PACKING_RATIO);
     let mut body = Vec::new();
     let mut input = brotli::Decompressor::new(packed, 1 << 16).take(limit as u64 + 1);
     input
         .read_to_end(&mut body)
         .map_err(|_| invalid("the packed data is damaged"))?;
-    if body.len() > limit {
+    if body.len() > max_bytes {
+        return Err(too_large(max_bytes));
+    } else if body.len() > limit {
         return Err(invalid(format!(
             "the data unpacks to over {MAX_PACKING_RATIO} times its size"
         )));

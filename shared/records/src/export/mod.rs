@@ -4,7 +4,7 @@ mod form;
 mod table;
 mod tree;
 
-use five_game::{Color, Game, Outcome, Point, Position};
+use five_game::{Game, Outcome, Point, Position};
 
 pub use self::form::{Export, UnknownExport};
 use crate::{Format, WriteError, yixin};
@@ -12,8 +12,8 @@ use crate::{Format, WriteError, yixin};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
     pub position: Position,
-    pub winner: Color,
-    /// A winning move, if the winner is to move.
+    pub outcome: Outcome,
+    /// The mover's move that wins, or that holds a draw.
     pub play: Option<Point>,
 }
 
@@ -77,12 +77,13 @@ impl Verdicts {
 }
 
 impl Verdict {
-    /// The position after the winning move, which is won too. A move that cannot win gives none.
+    /// The position after that move, which has the same outcome. A move that cannot be such gives none.
     pub(crate) fn after_play(&self) -> Option<Position> {
-        let play = self.play.filter(|_| self.position.turn() == self.winner)?;
-        let mut after = self.position.clone();
-        after.play(play).ok()?;
-        let is_won = |outcome| outcome == Outcome::Won(self.winner);
-        after.outcome().is_none_or(is_won).then_some(after)
+        let is_lost = self.outcome == Outcome::Won(self.position.turn().opponent());
+        let after = self.position.after(self.play.filter(|_| !is_lost)?)?;
+        (after
+            .outcome()
+            .is_none_or(|outcome| outcome == self.outcome))
+        .then_some(after)
     }
 }

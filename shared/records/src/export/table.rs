@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use five_game::{Color, Map, Point};
+use five_game::{Color, Map, Outcome, Point};
 
 use super::{Verdict, Verdicts};
 use crate::order;
@@ -20,9 +20,10 @@ pub fn write(verdicts: &Verdicts) -> Vec<u8> {
 
 /// Turned so that its moves begin with `start`, if they can.
 fn row(verdict: &Verdict, start: &[Point]) -> String {
-    let Verdict {
-        position, winner, ..
-    } = verdict;
+    let (position, winner) = (
+        &verdict.position,
+        Outcome::verdict_name(Some(verdict.outcome)),
+    );
     let found = Stones::of(position)
         .and_then(|stones| order::find(&stones, start).or_else(|| order::find(&stones, &[])));
     let (moves, map) = found.unwrap_or((Vec::new(), Map::IDENTITY));

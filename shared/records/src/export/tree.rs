@@ -1,6 +1,6 @@
 //! Proved positions as a library.
 
-use five_game::{Color, Position};
+use five_game::{Outcome, Position};
 
 use super::Verdicts;
 use crate::lines::{self, Entry, Mark};
@@ -17,10 +17,10 @@ fn library(verdicts: &Verdicts) -> Result<(Record, usize), WriteError> {
     let (game, proved) = (verdicts.game, verdicts.proved.iter());
     let mut entries: Vec<Entry> = (proved
         .clone()
-        .filter_map(|at| entry(&at.position, at.winner)))
+        .filter_map(|at| entry(&at.position, at.outcome)))
     .collect();
     let given = entries.len();
-    entries.extend(proved.filter_map(|at| entry(&at.after_play()?, at.winner)));
+    entries.extend(proved.filter_map(|at| entry(&at.after_play()?, at.outcome)));
     let lines = lines::through(game, &verdicts.start, &entries).map_err(|cause| {
         WriteError(format!(
             "{cause}: start from a later position, or write db or tsv"
@@ -29,19 +29,20 @@ fn library(verdicts: &Verdicts) -> Result<(Record, usize), WriteError> {
     let mut record = Record::from_moves(game, &[]);
     record.tree = lines.tree;
     record.tree.notes_mut(NodeId::ROOT).comment = format!(
-        "Proved under the {} rule. W marks a move that wins for its player, and L one that loses.",
+        "Proved under the {} rule. W marks a move that wins for its player, L one that loses, and D a draw.",
         game.rule
     );
     let reached = lines.is_reached[..given].iter().filter(|&&is| is);
     Ok((record, reached.count()))
 }
 
-fn entry(position: &Position, winner: Color) -> Option<Entry> {
+fn entry(position: &Position, outcome: Outcome) -> Option<Entry> {
     Some(Entry {
         stones: Stones::of(position)?,
-        mark: match winner == position.turn() {
-            true => Mark::Lost,
-            false => Mark::Won,
+        mark: match outcome {
+            Outcome::Won(winner) if winner == position.turn() => Mark::Lost,
+            Outcome::Won(_) => Mark::Won,
+            Outcome::Draw => Mark::Drawn,
         },
         comment: String::new(),
         texts: Vec::new(),

@@ -14,6 +14,7 @@ use crate::stones::Stones;
 pub enum Mark {
     Won,
     Lost,
+    Drawn,
     /// Any other label, or none.
     Other(String),
 }

@@ -12,6 +12,7 @@ use crate::{Move, NodeId, Tree, limits};
 
 /// Rapfi imports these as the mover's result. What it makes of `a` and `c` is a setting.
 const WON_LABEL: &str = "W";
+const DRAWN_LABEL: &str = "D";
 const LOST_LABEL: &str = "L";
 const TRANSPOSITION_TITLE: &str = "see another order of these moves";
 
@@ -103,6 +104,7 @@ impl Builder<'_> {
         let title = match entry.mark {
             Mark::Won => format!("{} wins", turn.opponent()),
             Mark::Lost => format!("{turn} wins"),
+            Mark::Drawn => "draw".to_owned(),
             Mark::Other(_) => String::new(),
         };
         if !(title.is_empty() && entry.comment.is_empty()) {
@@ -139,6 +141,7 @@ fn label_of(mark: &Mark) -> &str {
     match mark {
         Mark::Won => WON_LABEL,
         Mark::Lost => LOST_LABEL,
+        Mark::Drawn => DRAWN_LABEL,
         Mark::Other(label) => label,
     }
 }
@@ -147,7 +150,7 @@ fn label_of(mark: &Mark) -> &str {
 fn rank(mark: Option<&Mark>) -> u8 {
     match mark {
         Some(Mark::Won) => 0,
-        Some(Mark::Other(_)) | None => 1,
+        Some(Mark::Drawn | Mark::Other(_)) | None => 1,
         Some(Mark::Lost) => 2,
     }
 }

@@ -2,7 +2,7 @@
 
 use five_game::Point;
 
-use super::{LOST, TEXT_OFFSET, WON};
+use super::{DRAWN, LOST, TEXT_OFFSET, WON};
 use crate::lines::{Entry, Mark};
 use crate::stones::Stones;
 use crate::{CodePage, text};
@@ -38,6 +38,7 @@ fn mark(body: &[u8]) -> Mark {
     match (body.first().map(u8::to_ascii_lowercase), body) {
         (Some(WON), _) => Mark::Won,
         (Some(LOST), _) => Mark::Lost,
+        (Some(DRAWN), _) => Mark::Drawn,
         (Some(label), _) if label.is_ascii_graphic() => {
             Mark::Other(char::from(label.to_ascii_uppercase()).into())
         }

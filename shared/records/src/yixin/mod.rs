@@ -27,3 +27,4 @@ const UTF_8_NOTE: &[u8] = b"charset=\"UTF-8\"";
 const TEXT_OFFSET: usize = 5;
 const WON: u8 = b'w';
 const LOST: u8 = b'l';
+const DRAWN: u8 = b'd';

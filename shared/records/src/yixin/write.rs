@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use five_game::{Color, Position};
+use five_game::{Color, Outcome, Position};
 use lz4_flex::frame::{BlockSize, FrameEncoder, FrameInfo};
 
-use super::{LOST, RULES, TEXT_OFFSET, UTF_8_NOTE, WON};
+use super::{DRAWN, LOST, RULES, TEXT_OFFSET, UTF_8_NOTE, WON};
 use crate::format::size_of;
 use crate::stones::is_balanced;
 use crate::{Verdicts, WriteError};
@@ -21,15 +21,19 @@ pub fn write(verdicts: &Verdicts) -> Result<(Vec<u8>, usize), WriteError> {
             "a Yixin database holds boards up to {MAX_SIZE}x{MAX_SIZE}, not {size}x{size}: write sgf or tsv"
         )));
     }
-    let record = |position: &Position, winner| {
-        let label = if winner == position.turn() { LOST } else { WON };
+    let record = |position: &Position, outcome| {
+        let label = match outcome {
+            Outcome::Won(winner) if winner == position.turn() => LOST,
+            Outcome::Won(_) => WON,
+            Outcome::Draw => DRAWN,
+        };
         (key(position, size), label)
     };
     // A key can hold one pass, but Rapfi loads it as a stone.
     let proved = (verdicts.proved.iter()).filter(|at| is_balanced(&at.position));
-    let mut records: Vec<_> = (proved.clone().map(|at| record(&at.position, at.winner))).collect();
+    let mut records: Vec<_> = (proved.clone().map(|at| record(&at.position, at.outcome))).collect();
     let written = records.len();
-    records.extend(proved.filter_map(|at| Some(record(&at.after_play()?, at.winner))));
+    records.extend(proved.filter_map(|at| Some(record(&at.after_play()?, at.outcome))));
     // Rapfi's own order, which it loads fastest.
     records.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
     records.dedup_by(|(a, _), (b, _)| a == b);

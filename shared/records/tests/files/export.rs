@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use five_game::Color::{Black, White};
-use five_game::{Board, Color, Game, Map, Point, Position, Rule, parse_cells};
+use five_game::{Board, Color, Game, Map, Outcome, Point, Position, Rule, parse_cells};
 use five_records::{Export, Record, Verdict, Verdicts};
 
 use crate::verdicts::{RULES, after, game, labels, random, replay, titled, verdict, winners};
@@ -25,7 +25,7 @@ fn set(start: &str, proved: Vec<Verdict>) -> Verdicts {
 fn diagram(game: Game, black: &str, white: &str, turn: Color) -> Verdict {
     Verdict {
         position: Position::from_stones(game, &cells(black), &cells(white), turn).unwrap(),
-        winner: White,
+        outcome: Outcome::Won(White),
         play: None,
     }
 }
@@ -100,7 +100,7 @@ fn crowded_positions_get_legal_orders() {
             assert!(row.moves.unwrap().starts_with(&verdicts.start));
             assert_eq!(row.position.outcome(), None);
             assert_eq!(row.position.key(), verdict.position.key());
-            assert_eq!(row.winner, Some(verdict.winner));
+            assert_eq!(row.outcome, Some(verdict.outcome));
         }
     }
 }
@@ -252,7 +252,7 @@ fn only_the_table_holds_every_board() {
             .unwrap()
             .mapped(map)
             .unwrap(),
-        winner: Black,
+        outcome: Outcome::Won(Black),
         play: Some(map.apply(cell("g7"))),
     };
     let table = set("h8i10", vec![far]).export(Export::Table).unwrap().bytes;

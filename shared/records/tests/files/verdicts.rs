@@ -20,7 +20,7 @@ pub fn game(rule: Rule, size: u8) -> Game {
 pub fn verdict(game: Game, moves: &str, winner: Color, play: Option<&str>) -> Verdict {
     Verdict {
         position: Position::parse(game, moves).unwrap(),
-        winner,
+        outcome: Outcome::Won(winner),
         play: play.map(cell),
     }
 }
@@ -52,7 +52,7 @@ pub fn random(game: Game, start: &[Point], count: usize, seed: u64) -> Verdicts 
             let map = maps[random.usize(..8)];
             proved.push(Verdict {
                 position: position.mapped(map).unwrap(),
-                winner,
+                outcome: Outcome::Won(winner),
                 play: wins.then(|| map.apply(play)),
             });
         }
@@ -71,10 +71,10 @@ pub fn winners(verdicts: &Verdicts) -> Winners {
     let mut winners = Winners::new();
     for verdict in &verdicts.proved {
         let mut position = verdict.position.clone();
-        winners.insert(position.key(), verdict.winner);
+        winners.insert(position.key(), verdict.outcome.winner().unwrap());
         if let Some(play) = verdict.play {
             position.play(play).unwrap();
-            winners.insert(position.key(), verdict.winner);
+            winners.insert(position.key(), verdict.outcome.winner().unwrap());
         }
     }
     winners

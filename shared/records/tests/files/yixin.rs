@@ -30,7 +30,7 @@ fn the_bytes_are_the_same_in_every_orientation() {
     for map in game.board.symmetries().unwrap() {
         let turned = Verdict {
             position: given.position.mapped(map).unwrap(),
-            winner: given.winner,
+            outcome: given.outcome,
             play: given.play.map(|play| map.apply(play)),
         };
         let verdicts = Verdicts {

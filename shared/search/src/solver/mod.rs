@@ -24,6 +24,7 @@ use crate::evaluator::learning::Sample;
 use crate::options::{By, Options};
 use crate::solver::pool::Pool;
 use crate::solver::search::{End, Search};
+pub use crate::solver::shares::Bookmark;
 use crate::solver::shares::Shares;
 pub use crate::solver::shortest::Shortest;
 use crate::tactics::scope::Scope;
@@ -173,24 +174,23 @@ impl Solver {
     }
 
     /// For one of many related positions: one more stretch of the search for either side's win, which
-    /// keeps the tables. The mover's task comes first. `costs` are the logarithms of the ants that the
-    /// two are thought to need: 0 at first, and infinite for one that is not sought.
+    /// keeps the tables. The mover's task comes first.
     #[doc(hidden)]
     pub fn resume(
         &mut self,
         [own, other]: [&Task; 2],
-        costs: &mut [f32; 2],
+        bookmark: &mut Bookmark,
         limits: Limits,
         stop: &AtomicBool,
     ) -> Result<Certificate, Unsolved> {
         let options = self.options.clone();
         let (mut shares, goals) = Shares::of_sides(own, other, &options);
-        shares.resume(*costs);
+        shares.resume(bookmark);
         let found = with_search!(self, &own.position, limits, stop, |_| {}, search => {
             let found = search.run_goals(&goals, &mut shares, &options);
             found.map(|(winner, plan)| search.export(winner, plan))
         })?;
-        *costs = shares.sides_costs();
+        *bookmark = shares.bookmark();
         found
     }
 

@@ -59,6 +59,35 @@ pub struct Shares {
     pub pause_at: u64,
 }
 
+/// Where a search for either side's win has stopped.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Bookmark {
+    /// The logarithms of the ants that the mover's win and his opponent's are thought to need: 0 at
+    /// first, and infinite for one that is not sought.
+    pub costs: [f32; 2],
+    forces: bool,
+    spent: [u64; 3],
+}
+
+impl Bookmark {
+    /// The search by threats gets its head start anew.
+    pub fn new(costs: [f32; 2]) -> Bookmark {
+        let (forces, spent) = (true, [0; 3]);
+        Bookmark {
+            costs,
+            forces,
+            spent,
+        }
+    }
+
+    /// `side` is 0 for the mover.
+    pub fn give_up(&mut self, side: usize) {
+        self.costs[side] = GIVEN_UP;
+        self.forces &= side != OWN;
+    }
+}
+
 impl Shares {
     /// Gives all threads to the first goal.
     pub fn single() -> Shares {
@@ -95,14 +124,19 @@ impl Shares {
         self.costs[OWN]
     }
 
-    /// What remains of the mover's win, and of his opponent's.
-    pub fn sides_costs(&self) -> [f32; 2] {
-        [self.costs[OWN], self.costs[OTHER]]
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark {
+            costs: [self.costs[OWN], self.costs[OTHER]],
+            forces: self.costs[FORCING] != GIVEN_UP,
+            spent: self.spent,
+        }
     }
 
-    /// Starts from the costs that an earlier search has left.
-    pub fn resume(&mut self, costs: [f32; 2]) {
-        [self.costs[OWN], self.costs[OTHER]] = costs;
+    pub fn resume(&mut self, bookmark: &Bookmark) {
+        ([self.costs[OWN], self.costs[OTHER]], self.spent) = (bookmark.costs, bookmark.spent);
+        if !bookmark.forces {
+            self.costs[FORCING] = GIVEN_UP;
+        }
     }
 
     /// With its least ants. The side that looks cheaper to prove gets most turns.

@@ -25,6 +25,7 @@ const SHAPES = {
   zone: [SQUARE],
   open: [disc(0.17)],
   lost: ["", "M-.1 -.1l.2 .2m0 -.2l-.2 .2"],
+  drawn: ["", "M-.14 -.06h.28m0 .12h-.28"],
   covered: ["", TICK],
   proved: [disc(0.3), TICK],
   won: [disc(0.3), TICK],

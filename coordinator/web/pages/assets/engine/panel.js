@@ -12,6 +12,7 @@ const LINE_CELLS = 8;
 
 /** @param {Api.RatedMove} move */
 function rating({ proved, estimate }) {
+  if (proved === "draw") return h("b", {}, "Proved draw");
   if (proved || estimate === null) return h("b", { class: proved === "win" ? "good" : "bad" }, `Proved ${proved}`);
   if (Math.abs(estimate) >= DECISIVE) return estimate > 0 ? "Likely win" : "Likely loss";
   return `Estimate ${estimate > 0 ? "+" : ""}${estimate}`;

@@ -1,6 +1,6 @@
 // What the board shows of a study.
 
-import { capital, cpuTime } from "../lib/words.js";
+import { capital, cpuTime, verdictName } from "../lib/words.js";
 
 /** @typedef {import("../board/marks.js").Mark} Mark */
 
@@ -11,6 +11,7 @@ const LABELLED_WEIGHT = 0.02;
 export const meanings = (turn) => ({
   best: "the proof’s move",
   won: `won for ${capital(turn)}`,
+  drawn: "a draw",
   lost: `lost for ${capital(turn)}`,
   zone: "zone",
   heat: "share of the search, in %",
@@ -43,8 +44,8 @@ export function marksOf({ position, zone, forbidden, colony, steering }, layers)
   /** @type {Mark[]} */
   const verdicts = decided.map(({ move, verdict, answer }) => ({
     cell: move,
-    kind: verdict === position.turn ? "won" : "lost",
-    text: `${capital(verdict)} wins${answer ? ` by ${answer}` : ""}`,
+    kind: verdict === "draw" ? "drawn" : verdict === position.turn ? "won" : "lost",
+    text: `${verdictName(verdict)}${answer ? ` by ${answer}` : ""}`,
   }));
   return [
     ...verdicts,

@@ -2,15 +2,16 @@
 
 import { address } from "../lib/api.js";
 import { button, h, muted } from "../lib/dom.js";
-import { capital, cpuTime, foulDetails, other } from "../lib/words.js";
+import { capital, cpuTime, foulDetails, other, verdictName } from "../lib/words.js";
 
 const LINE_SHOWN = 60;
 
 /** @param {Api.Position} position */
-function headline({ finished, verdict, foul, move }) {
-  if (finished && verdict === "unknown") return "A draw: the board is full";
+function headline({ finished, verdict, cannot_win, foul, move }) {
+  if (finished && verdict === "draw") return "A draw: the board is full";
   if (finished) return `${capital(verdict)} has won${foul ? `, by Black’s ${foul}` : ""}`;
-  return verdict === "unknown" ? "Unknown" : `${capital(verdict)} wins${move ? ` by ${move}` : ""}`;
+  if (verdict === "unknown") return cannot_win.length > 0 ? `${capital(cannot_win[0])} cannot win` : "Unknown";
+  return `${verdictName(verdict)}${move ? ` by ${move}` : ""}`;
 }
 
 /** @param {Api.Study} study */
@@ -18,7 +19,9 @@ function situation({ position, colony, steering, opening }) {
   const isOpen = position.verdict === "unknown" && !position.finished;
   const work = colony?.cpu_seconds
     ? `${capital(colony.winner)}’s win has been sought here for ${cpuTime(colony.cpu_seconds)}.`
-    : "This coordinator has no proof of this position.";
+    : position.cannot_win.length > 0
+      ? `Whether ${capital(other(position.cannot_win[0]))} can is unknown.`
+      : "This coordinator has no proof of this position.";
   return [
     opening && `Opening ${opening}.`,
     !position.finished && `${capital(position.turn)} to move.`,
@@ -59,7 +62,7 @@ function certificate({ rule, board, moves }) {
 /** @param {Api.Study} study */
 export function verdictPanel(study) {
   const { position, stones, line, zone } = study;
-  const isProved = position.verdict !== "unknown" && !position.finished;
+  const isProved = position.cannot_win.length > 0 && !position.finished;
   const defender = capital(position.turn);
   const threat = `${capital(other(position.turn))}’s threat is proved`;
   return [

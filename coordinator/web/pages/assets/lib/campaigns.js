@@ -10,8 +10,8 @@ function about({ name, state, failure, round_seconds, cpu_seconds }) {
 }
 
 /** @param {Api.Campaign} campaign */
-function settled({ positions, settled, black, white, is_counted }) {
-  const wins = h("div", { class: "muted" }, `Black ${count(black)}, White ${count(white)}`);
+function settled({ positions, settled, black, white, drawn, is_counted }) {
+  const wins = h("div", { class: "muted" }, `Black ${count(black)}, White ${count(white)}${drawn > 0 ? `, drawn ${count(drawn)}` : ""}`);
   return h("div", {}, `${is_counted ? "" : "at least "}${count(settled)} of ${count(positions)}`, wins);
 }
 

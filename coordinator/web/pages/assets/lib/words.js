@@ -46,10 +46,13 @@ export const timeLeft = (forecast) =>
 export const targetName = ({ name, moves }) =>
   name || (moves === null ? "A diagram" : cellsIn(moves).join(" ") || "The empty board");
 
+/** @param {Api.Verdict} verdict */
+export const verdictName = (verdict) => (verdict === "draw" ? "A draw" : `${capital(verdict)} wins`);
+
 /** @param {Api.Target} target */
 export function stateName({ state, verdict }) {
   const names = { open: "Open", paused: "Paused", spent: "Budget spent", given_up: "Given up", removed: "Removed" };
-  return state === "proved" ? `✓ ${capital(verdict)} wins` : names[state];
+  return state === "proved" ? `✓ ${verdictName(verdict)}` : names[state];
 }
 
 /** @type {(game: Api.Game, moves: string) => string} */

@@ -18,6 +18,10 @@ const KINDS = /** @type {(keyof typeof MEANINGS)[]} */ (Object.keys(MEANINGS));
 /** @type {(target: Api.Target, hasWorkers: boolean) => string} */
 function summary(target, hasWorkers) {
   const { state, failure, near_replies, favourite, move, turn, cpu_seconds, ants_spent, forecast } = target;
+  if (target.verdict === "draw") return `Neither side can win${move ? `, and ${capital(turn)} holds by ${move}` : ""}.`;
+  const half = target.cannot_win.map((color) => ` ${capital(color)} cannot win.`).join("");
+  if (target.seeks_draw) return `Seeking a win or a draw, with ${cpuTime(cpu_seconds)} spent so far.${half}`;
+  if (!favourite && half) return `The search has no move left to try.${half}`;
   if (!favourite) return failure ? `${capital(failure)}.` : "The search has no move left to try for either side.";
   const [winner, loser, time] = [capital(favourite), capital(other(favourite)), cpuTime(cpu_seconds)];
   if (state === "proved") return `${winner} wins${move ? ` by ${move}` : ""}, whatever ${loser} replies.`;
@@ -27,7 +31,7 @@ function summary(target, hasWorkers) {
   const seeking = `Seeking ${winner}’s win${move ? ` by ${move}` : ""}, with ${time} spent so far.`;
   if (near_replies) return `${seeking} ${near_replies.proved} of ${near_replies.total} near replies are proved.`;
   const board = move || turn !== favourite ? ` The board shows ${loser}’s replies.` : "";
-  return `${seeking} Time left: ${timeLeft(forecast)}.${board}`;
+  return `${seeking} Time left: ${timeLeft(forecast)}.${half}${board}`;
 }
 
 /** @type {(progress: Api.TargetProgress, isLarge: boolean, hasWorkers: boolean) => HTMLElement} */
