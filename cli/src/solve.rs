@@ -83,10 +83,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let known = stored_draw
         .as_ref()
         .map_or(Colors::NONE, DrawCertificate::cannot_win);
-    let mut decider = Decider::new(&position, known, memory_mb / 2);
-    if !args.is_plain() {
-        decider = decider.without_draws();
-    }
+    let mut decider = match args.is_plain() {
+        true => Decider::new(&position, known, memory_mb / 2),
+        false => Decider::for_wins(&position),
+    };
     let mut solver = Solver::new(Options {
         threads: args.threads,
         memory_mb: memory_mb / if decider.seeks_draw() { 2 } else { 1 },

@@ -79,10 +79,10 @@ pub fn prove(
     };
     let watch = Watch::start();
     let start = Instant::now();
-    let mut decider = Decider::new(position, Colors::NONE, options.memory_mb / 2);
-    if options.by != By::Any || !options.without.is_empty() {
-        decider = decider.without_draws();
-    }
+    let mut decider = match options.by == By::Any && options.without.is_empty() {
+        true => Decider::new(position, Colors::NONE, options.memory_mb / 2),
+        false => Decider::for_wins(position),
+    };
     options.memory_mb /= if decider.seeks_draw() { 2 } else { 1 };
     let mut solver = Solver::new(options);
     let found = match decider.run(&mut solver, limits, &AtomicBool::new(false), &mut |_| {}) {

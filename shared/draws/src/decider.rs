@@ -41,20 +41,21 @@ pub struct Decider {
 impl Decider {
     /// At most one colour may be `known` not to win. The memory is for the claims alone.
     pub fn new(position: &Position, known: Colors, memory_mb: usize) -> Decider {
-        let sides = [position.turn(), position.turn().opponent()];
         Decider {
             claims: Claims::new(position, !known, memory_mb),
             known,
-            tasks: sides.map(|winner| Task::new(position.clone(), winner)),
-            ants: 0,
+            ..Decider::for_wins(position)
         }
     }
 
-    /// For a search that is to find wins only.
-    pub fn without_draws(self) -> Decider {
+    /// It seeks no draw.
+    pub fn for_wins(position: &Position) -> Decider {
+        let sides = [position.turn(), position.turn().opponent()];
         Decider {
             claims: None,
-            ..self
+            known: Colors::NONE,
+            tasks: sides.map(|winner| Task::new(position.clone(), winner)),
+            ants: 0,
         }
     }
 

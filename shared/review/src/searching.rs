@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use five_draws::{Decider, Finding};
-use five_game::Colors;
 use five_proof::{CheckOptions, Proved, check};
 use five_search::{Limits, Options, Solver, Unsolved};
 
@@ -96,7 +95,7 @@ impl<'a> Search<'a> {
         // Of a won position only the move is lacking.
         let is_won = self.game.standings[index] != Standing::Unknown;
         let mut decider = match is_won {
-            true => Decider::new(position, Colors::NONE, 0).without_draws(),
+            true => Decider::for_wins(position),
             false => Decider::new(
                 position,
                 self.game.cannot_win_at(index),
