@@ -99,9 +99,14 @@ export class SolvingPanel {
     say(byId("solved"), `Searching every move, for up to ${seconds} s…`);
     /** @type {Api.Map} */
     const { turn, moves } = await call("engine/map", { json: { position: this.#line.position, seconds }, signal });
-    const [won, drawn, open] = [turn, "draw", "unknown"].map((wanted) => moves.filter(({ verdict }) => verdict === wanted).length);
+    const [won, drawn, open] = [turn, "draw", "unknown"].map(
+      (wanted) => moves.filter(({ verdict }) => verdict === wanted).length,
+    );
     const more = open > 0 ? " Map them again to go on from here." : "";
-    say(byId("solved"), `${won} won${drawn > 0 ? `, ${drawn} drawn` : ""}, ${moves.length - won - drawn - open} lost, ${open} open.${more}`);
+    say(
+      byId("solved"),
+      `${won} won${drawn > 0 ? `, ${drawn} drawn` : ""}, ${moves.length - won - drawn - open} lost, ${open} open.${more}`,
+    );
   }
 
   /** @type {(map: boolean, signal: AbortSignal) => Promise<void>} */

@@ -11,7 +11,11 @@ function about({ name, state, failure, round_seconds, cpu_seconds }) {
 
 /** @param {Api.Campaign} campaign */
 function settled({ positions, settled, black, white, drawn, is_counted }) {
-  const wins = h("div", { class: "muted" }, `Black ${count(black)}, White ${count(white)}${drawn > 0 ? `, drawn ${count(drawn)}` : ""}`);
+  const wins = h(
+    "div",
+    { class: "muted" },
+    `Black ${count(black)}, White ${count(white)}${drawn > 0 ? `, drawn ${count(drawn)}` : ""}`,
+  );
   return h("div", {}, `${is_counted ? "" : "at least "}${count(settled)} of ${count(positions)}`, wins);
 }
 
