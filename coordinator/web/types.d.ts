@@ -55,8 +55,13 @@ declare namespace Api {
     turn: string;
     moves: Position["children"];
   }
-  interface Request {
+  interface Queue {
+    open: number;
+    items: Request[];
+  }
+  interface Request extends PositionName {
     id: number | null;
+    map: boolean;
     state: "waiting" | "running" | "solved" | "spent";
     place: number | null;
     cpu_seconds: number;
@@ -65,6 +70,7 @@ declare namespace Api {
   interface Campaign {
     id: number;
     name: string;
+    kind: string | null;
     state: "open" | "paused" | "finished" | "failed";
     failure: string | null;
     positions: number;
@@ -76,13 +82,44 @@ declare namespace Api {
     round_seconds: number;
     cpu_seconds: number;
   }
-  interface MainLine {
+  interface CampaignPage {
+    items: (PositionName & { verdict: Verdict })[];
+    next: number | null;
+  }
+  interface FourthMove {
+    move: string;
+    verdict: Verdict;
+    winning: string[];
+    offers: number;
+    open: number;
+  }
+  interface Finding {
+    verdict: Verdict;
+  }
+  interface Notes {
+    setup?: Record<string, string | null>;
+    turn?: string;
+    title?: string;
+    comment?: string;
+    labels?: Record<string, string>;
+  }
+  interface TreeNode {
+    parent: number | null;
+    move: string | null;
+    color: string | null;
+    notes?: Notes;
+  }
+  interface GameTree {
     rule: string | null;
     board: string;
-    black: string;
-    white: string;
-    moves: string[];
-    comments: string[];
+    black?: string;
+    white?: string;
+    result?: Verdict | null;
+    details?: Record<string, string>;
+    nodes: TreeNode[];
+  }
+  interface FileContents {
+    games: GameTree[];
     remarks: string[];
   }
   interface Target extends Game {
@@ -108,12 +145,14 @@ declare namespace Api {
   }
   interface Status {
     targets: Target[];
+    removed_targets: Target[];
+    storage: { store_bytes: number; journal_bytes: number };
     nodes: { total: number; proved: number };
     jobs: { running: number; reported: number };
     proofs: { accepted: number; backlog: number };
     journal_damage: number;
     worker_counts: { present: number };
-    workers: { name: string; standing: string; jobs: number; proofs: number }[];
+    workers: { id: number; name: string; standing: string; jobs: number; proofs: number }[];
     credits: { name: string; proofs: number; visits: number; search_seconds: number }[];
     engine_seconds: number | null;
     request_seconds: number | null;
@@ -201,6 +240,7 @@ declare namespace Api {
   }
   interface Review {
     mistakes: { number: number; text: string }[];
+    verdicts: Verdict[];
     unknown: number;
     summary: string;
   }

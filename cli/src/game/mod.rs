@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use five_game::{Board, Color, Rule};
 use five_opening::{Computer, EngineJudge, OpeningRule, Referee, Seat, Terms};
 use five_player::{Level, Limits, Options};
@@ -110,6 +110,10 @@ impl Args {
             let referee = Referee::from_record(record);
             return referee.with_context(|| format!("cannot resume {}", path.display()));
         }
+        ensure!(
+            self.board.size().is_some(),
+            "the terminal needs a bounded board: `five play` has the unbounded one"
+        );
         let mut terms = Terms::new(self.opening);
         terms.game.rule = self.rule.unwrap_or(terms.game.rule);
         terms.game.board = self.board;

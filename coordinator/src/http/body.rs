@@ -1,12 +1,16 @@
 //! Reads a request's body within limits on its size, its pace and the memory of all bodies together.
 
+use std::fmt;
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
 use http_body_util::BodyExt;
-use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
+use serde::Serialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout_at};
 
@@ -69,20 +73,34 @@ impl Share {
 
 /// `what` names what it should be, with its article.
 pub async fn json<T: DeserializeOwned>(body: Body, what: &str) -> Result<T, Problem> {
-    let bytes = read(body, MAX_JSON_BYTES, None).await?;
-    let Object(value) = serde_json::from_slice(&bytes)
+    parse(&read(body, MAX_JSON_BYTES, None).await?, what)
+}
+
+pub fn parse<T: DeserializeOwned>(bytes: &[u8], what: &str) -> Result<T, Problem> {
+    let Object(value) = serde_json::from_slice(bytes)
         .map_err(|cause| Problem::bad_request(format!("the body is not {what}: {cause}")))?;
     Ok(value)
 }
 
 /// A struct that has to come as a JSON object. Serde would also take a list of its fields' values.
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Object<T>(pub T);
 
-impl<'de, T: DeserializeOwned> Deserialize<'de> for Object<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Object<T>, D::Error> {
-        let fields = serde_json::Map::deserialize(input)?;
-        T::deserialize(fields).map(Object).map_err(D::Error::custom)
+        struct Fields<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Fields<T> {
+            type Value = T;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a map")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(fields))
+            }
+        }
+        input.deserialize_map(Fields(PhantomData)).map(Object)
     }
 }
 

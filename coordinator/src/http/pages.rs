@@ -22,6 +22,7 @@ pub fn routes() -> Router<Arc<App>> {
     let paths = [
         "/",
         "/explore",
+        "/atlas",
         "/play",
         "/steer",
         "/api",

@@ -15,7 +15,7 @@ use super::operator::{self, campaigns, orders, targets};
 use super::problem::Problem;
 use super::public::{explorer, feed, lookups, positions, progress, requests};
 use super::searches::Spots;
-use super::study::{decision, games, records};
+use super::study::{decision, games, records, trees};
 use super::{connections, folder, openapi, pages, sharing, sites, workers};
 use crate::error::Error;
 use crate::service::Coordinator;
@@ -86,6 +86,7 @@ fn router(app: &Arc<App>) -> Router {
         games::routes(),
         decision::routes(),
         records::routes(),
+        trees::routes(),
         operator::routes::routes(app),
     ];
     let merged = |routes: Vec<Routes>| routes.into_iter().fold(Routes::new(), Routes::merge);

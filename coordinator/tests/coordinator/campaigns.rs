@@ -78,10 +78,10 @@ fn games_are_settled_from_their_ends_across_a_restart_and_a_rebuild() {
         0,
         "0 of 16 settled",
     );
-    assert_eq!(
-        server.lease(WORKER).ticket.tasks[0].position.stone_count(),
-        8
-    );
+    // Several are started together, so the first job may be any of those.
+    let queue = table(folder.path(), &["table", "1"]);
+    let stones = queue.iter().map(|row| position(&row[2]).stone_count());
+    assert!(stones.eq((1..=8).rev().flat_map(|count| [count, count])));
     server.work_until(100, || first(&server)["settled"].as_u64() >= Some(3));
 
     assert_exit(run("campaign", folder.path(), &["pause", "1"]), 0, "paused");

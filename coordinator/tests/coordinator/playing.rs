@@ -191,3 +191,72 @@ fn the_engine_is_bounded_and_can_be_turned_off() {
     assert_problem(analyse(&server).json(&json!({})), 403, "turned off");
     assert!(server.json("/api/v1/status")["engine_seconds"].is_null());
 }
+
+#[test]
+fn a_file_is_read_whole_and_written_back_with_nothing_lost() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let read = |file: Vec<u8>| -> Value {
+        let response = server.post("/api/v1/records/trees").body(file).send();
+        response.unwrap().json().unwrap()
+    };
+    let write = |format: &str, games: &Value| {
+        let route = format!("/api/v1/records/file?format={format}");
+        server.post(&route).json(&json!({ "games": games }))
+    };
+    let written = |format, games| write(format, games).send().unwrap().bytes().unwrap();
+    let sgf = "(;GM[4]SZ[15]RU[renju]PB[Ann]RE[B+R]EV[Cup]C[a \\] b];B[hh]LB[aa:x]TR[bb]\
+        (;W[hg]N[direct];B[])(;W[ig]HO[1];AB[cc]AE[hh]PL[W]))(;GM[4]SZ[19];B[jj])";
+    let games = &read(sgf.into())["games"];
+    let nodes = games[0]["nodes"].as_array().unwrap();
+    let column = |name: &str| -> Value { nodes.iter().map(|node| node[name].clone()).collect() };
+    assert_eq!(column("parent"), json!([null, 0, 1, 2, 1, 4]));
+    assert_eq!(
+        column("move"),
+        json!([null, "h8", "h9", "pass", "i9", null])
+    );
+    let set_up = json!({"setup": {"c13": "black", "h8": null}, "turn": "white"});
+    assert_eq!(nodes[5]["notes"], set_up);
+    assert_eq!(games[1]["board"], "19");
+
+    let file = written("sgf", games);
+    let text = String::from_utf8_lossy(&file);
+    for kept in ["RE[B+R]", "EV[Cup]", "TR[bb]", "LB[aa:x]", "HO[1]"] {
+        assert!(text.contains(kept), "{kept} is not in {text}");
+    }
+    assert_eq!(&read(file.into())["games"], games);
+    assert_problem(write("lib", games), 422, "one game");
+
+    let library = &read("(;GM[4]SZ[15];B[hh]C[note](;W[hg])(;W[ig]))".into())["games"];
+    assert_eq!(&read(written("lib", library).into())["games"], library);
+
+    for (node, cause) in [
+        (json!({"parent": 1}), "follows its parent"),
+        (json!({"parent": 0, "move": "h8"}), "colour"),
+        (json!({"parent": 0, "move": "z9", "color": "black"}), "off"),
+        (
+            json!({"parent": 0, "notes": {"others": {"TR": ["a];B[b"]}}}),
+            "escaped",
+        ),
+    ] {
+        assert_problem(write("sgf", &json!([{"nodes": [{}, node]}])), 422, cause);
+    }
+}
+
+#[test]
+fn a_game_on_the_unbounded_board_takes_far_moves() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    let far = ["(900,-9)", "(901,-9)", "(902,-9)", "(903,-9)"];
+    let actions = [far[0], "(899,-9)", far[1], "h8", far[2], "a1", far[3]];
+    let game = json!({"board": "unbounded", "actions": actions});
+    let state = post(&server, "games/state", game.clone());
+    assert_eq!(state["moves"], json!(actions));
+    for level in ["beginner", "easy", "classic", "tuned", "full"] {
+        let asked = json!({"game": game, "level": level, "seconds": 0.05});
+        assert_eq!(post(&server, "engine/decision", asked), json!(["(904,-9)"]));
+    }
+    let renju = json!({"board": "unbounded", "rule": "renju"});
+    let refused = server.post("/api/v1/games/state").json(&renju);
+    assert_problem(refused, 422, "bounded");
+}

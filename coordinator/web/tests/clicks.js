@@ -1,8 +1,7 @@
 // A benchmark, not a test: node tests/clicks.js URL [RULE]
 // Walks down games in the explorer, and times each click until its answer is painted.
 
-import { chromium } from "playwright-core";
-import { findChromium } from "./chromium.js";
+import { launch } from "./browser.js";
 
 const [GAMES, PLIES] = [20, 10];
 const [url, rule = "freestyle"] = process.argv.slice(2);
@@ -22,7 +21,7 @@ async function timedClick(luck) {
   return performance.now() - start;
 }
 
-const browser = await chromium.launch({ executablePath: findChromium() });
+const browser = await launch();
 const [page, times] = [await browser.newPage(), []];
 for (let game = 0; game < GAMES; game++) {
   const start = performance.now();

@@ -9,8 +9,7 @@ import { join } from "node:path";
 import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
-import { findChromium } from "./chromium.js";
+import { isFirefox, launch } from "./browser.js";
 
 export const TOKEN = "open-sesame";
 export const MARKUP = "<script>alert(1)</script>";
@@ -22,7 +21,7 @@ const PROGRAMS = process.env.FIVE_PROGRAMS ?? join(import.meta.dirname, "../../.
 
 let browser;
 before(async () => {
-  browser = await chromium.launch({ executablePath: findChromium() });
+  browser = await launch();
 });
 after(() => browser?.close());
 
@@ -38,8 +37,8 @@ export function folder(t) {
   return path;
 }
 
-export function start(t, name, args) {
-  const child = spawn(join(PROGRAMS, name), args, { env: { ...process.env, FIVE_ADMIN_TOKEN: TOKEN } });
+export function start(t, name, args, token = TOKEN) {
+  const child = spawn(join(PROGRAMS, name), args, { env: { ...process.env, FIVE_ADMIN_TOKEN: token } });
   const program = { output: "", ended: once(child, "close") };
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (program.output += text));
   program.stop = () => child.kill("SIGKILL") && program.ended;
@@ -67,32 +66,40 @@ export async function until(read) {
 }
 
 /** It answers only from its store, unless it `searches`. */
-export async function coordinator(t, { data = folder(t), listen = "127.0.0.1:0", args = [], searches = false } = {}) {
-  const program = start(t, "five-coordinator", [
-    "serve",
-    "--data",
-    data,
-    "--listen",
-    listen,
-    "--min-free-mb",
-    "1",
-    "--job-millis",
-    "300",
-    ...(searches ? [] : ["--spot-millis", "0", "--no-shipped-proofs"]),
-    ...args,
-  ]);
+export async function coordinator(
+  t,
+  { data = folder(t), listen = "127.0.0.1:0", args = [], searches = false, token, minFreeMb = "1" } = {},
+) {
+  const program = start(
+    t,
+    "five-coordinator",
+    [
+      "serve",
+      "--data",
+      data,
+      "--listen",
+      listen,
+      "--min-free-mb",
+      minFreeMb,
+      "--job-millis",
+      "300",
+      ...(searches ? [] : ["--spot-millis", "0", "--no-shipped-proofs"]),
+      ...args,
+    ],
+    token,
+  );
   const url = await program.url();
-  const api = async (route, body) => {
-    const options = body && { method: "POST", headers: { Authorization: `Bearer ${TOKEN}` }, body };
+  const api = async (route, body, method = "POST") => {
+    const options = body && { method, headers: { Authorization: `Bearer ${TOKEN}` }, body };
     const response = await fetch(`${url}/api/v1/${route}`, options);
     assert.ok(response.ok, await response.clone().text());
-    return response.json();
+    return response.status === 204 || response.json();
   };
   return {
     url,
     api,
     stop: program.stop,
-    restart: () => coordinator(t, { data, listen: new URL(url).host }),
+    restart: (changes) => coordinator(t, { data, listen: new URL(url).host, ...changes }),
     target: (moves, game = {}) => api("targets", JSON.stringify({ moves, ...game })),
     worker: (name = "tester") =>
       start(t, "five-worker", [
@@ -113,17 +120,64 @@ export async function coordinator(t, { data = folder(t), listen = "127.0.0.1:0",
 }
 
 /** The test fails on any script error, breach of the security policy, dialog, or request to another site. */
-export async function visit(t, url, options = {}) {
+export async function visit(t, url, { live = false, ...options } = {}) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 860 }, ...options });
+  // Or the page would prove what the test means a worker to.
+  if (!live) await context.addInitScript(() => location.host && (localStorage["five.layers"] ??= '{"live": false}'));
   const [page, faults] = [await context.newPage(), []];
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+  page.on("dialog", (dialog) => {
+    const reply = page.replies?.shift();
+    if (!reply) faults.push(`${dialog.type()}: ${dialog.message()}`);
+    return reply?.isYes || dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss();
+  });
   page.on("console", (line) => /Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));
   page.on("request", (request) => new URL(request.url()).origin === new URL(url).origin || faults.push(request.url()));
   atEnd(t, () => context.close().then(() => assert.deepEqual(faults, [])));
   await page.goto(url);
   return page;
+}
+
+/** Presses a button that asks first, and answers. */
+export async function confirm(page, name, isYes = true) {
+  page.replies = [{ isYes }];
+  await press(page, name);
+  await until(() => page.replies.length === 0);
+}
+
+export async function saved(page, name) {
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText(name, { exact: true }).click()]);
+  return download;
+}
+
+export const upload = (page, selector, name, content) =>
+  page.locator(selector).setInputFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
+
+export const seeStones = (page, cells) => until(async () => (await stones(page)).join(" ") === cells);
+
+/** Two clicks on one spot, with time between them for the page to change. */
+export async function doubleClick(page, locator, between) {
+  await locator.hover();
+  const { x, y, width, height } = await locator.boundingBox();
+  await locator.click();
+  await between();
+  // Firefox counts the clicks by its clock, so the second is made in the page.
+  await page.evaluate(
+    ([clientX, clientY]) => {
+      const click = new MouseEvent("click", { clientX, clientY, detail: 2, bubbles: true, cancelable: true });
+      document.elementFromPoint(clientX, clientY).dispatchEvent(click);
+    },
+    [x + width / 2, y + height / 2],
+  );
+}
+
+/** Keeps a route's requests waiting, until the result is called. */
+export async function hold(page, route) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(`**/api/v1/${route}*`, (request) => released.then(() => request.continue()).catch(() => {}));
+  return release;
 }
 
 export async function strangersPage(t) {
@@ -158,7 +212,9 @@ export async function inspect(page, name) {
   ]) {
     for (const colorScheme of ["light", "dark"]) {
       await page.setViewportSize({ width, height });
-      await page.emulateMedia({ colorScheme });
+      // Firefox cannot be told the system's theme.
+      if (isFirefox) await page.evaluate((it) => (document.documentElement.style.colorScheme = it), colorScheme);
+      else await page.emulateMedia({ colorScheme });
       const view = `${name}-${width}-${colorScheme}`;
       if (process.env.FIVE_SCREENSHOTS) {
         mkdirSync(process.env.FIVE_SCREENSHOTS, { recursive: true });
@@ -169,12 +225,11 @@ export async function inspect(page, name) {
         });
       }
       const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
-      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
       assert.deepEqual(
-        serious.map(({ id, nodes }) => `${view}: ${id}: ${nodes[0].html}`),
+        violations.map(({ id, nodes }) => `${view}: ${id}: ${nodes[0].html}`),
         [],
       );
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, `${view} is too wide`);
+      assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `${view} is too wide`);
     }
   }
   await page.setViewportSize(size);

@@ -2,7 +2,24 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { click, coordinator, folder, inspect, press, run, see, spot, start, stones, until, visit } from "./harness.js";
+import {
+  click,
+  confirm,
+  coordinator,
+  doubleClick,
+  folder,
+  hold,
+  inspect,
+  press,
+  run,
+  see,
+  seeStones,
+  spot,
+  start,
+  stones,
+  until,
+  visit,
+} from "./harness.js";
 
 async function begin(page, choices) {
   await page.locator("#setup").waitFor();
@@ -15,7 +32,11 @@ async function begin(page, choices) {
 const saved = (page) => page.evaluate(() => JSON.parse(localStorage[`five.game.${localStorage["five.current"]}`]));
 
 /** The next thing that the person is asked, or the result. */
-const prompt = (page) => page.locator("#guide .headline").filter({ hasNotText: "The computer" }).innerText();
+const prompt = (page) =>
+  page
+    .locator("#guide .headline")
+    .filter({ hasNotText: /The computer|Opening the game/ })
+    .innerText();
 
 async function act(page, action) {
   const known = (await saved(page)).actions.length;
@@ -98,6 +119,7 @@ test("the second swap is the person's, and a mirrored fifth move is refused", as
   const page = await visit(t, `${(await coordinator(t)).url}/play`);
   await begin(page, { opening: "competition" });
   await resume(page, {}, ["h8", "h9", "h10", "stay", "h7", "declare 2"]);
+  await see(page, "#guide .headline", "N = 2");
   await press(page, "Stay Black");
   await see(page, "#guide", "Offer fifth move 1 of 2");
   await act(page, () => click(page, "g8"));
@@ -118,7 +140,8 @@ test("a symmetry off the centre bars a new offer, and leaves a saved game whole"
   await see(page, "#message", "g8 is symmetrical to g7");
   await resume(page, { seat: "second" }, [...actions, "offer g8"]);
   await see(page, "#guide", "Keep one of the offered fifth moves");
-  await act(page, () => click(page, "g8"));
+  await see(page, '#board .mark-offer[data-cell="g8"]', "B");
+  await act(page, () => press(page, "Keep B: g8"));
   assert.deepEqual(await saved(page).then((game) => game.actions.slice(6)), ["offer g8", "keep g8"]);
 });
 
@@ -152,7 +175,9 @@ test("moves come by keyboard and touch, with undo and a hint", async (t) => {
   await until(async () => (await stones(page)).join() === `h9,${reply}`);
   await press(page, "Hint");
   await see(page, "#message", /Hint: [a-o]\d/);
-  await press(page, "Resign");
+  await confirm(page, "Resign", false);
+  assert.equal((await saved(page)).actions.length, 2);
+  await confirm(page, "Resign");
   await see(page, "#guide", "resigned");
 });
 
@@ -164,13 +189,13 @@ test("an older tab does not overwrite a game that went on in another", async (t)
   await newer.goto(older.url());
   await prompt(newer);
   await act(newer, () => click(newer, "h8"));
-  await see(older, "#message", "another tab");
+  await see(older, "#guide", "goes on in another tab");
   await click(older, "a1");
   await prompt(newer);
-  await older.reload();
-  await prompt(older);
-  assert.equal((await stones(older))[0], "h8");
-  assert.deepEqual(await stones(older), await stones(newer));
+  const game = await stones(newer);
+  await press(older, "Take it up here");
+  await seeStones(older, game.join(" "));
+  assert.equal(game[0], "h8");
 });
 
 test("with the engine off, the page says so", async (t) => {
@@ -183,7 +208,108 @@ test("with the engine off, the page says so", async (t) => {
 test("five play lets White try to beat the proof", async (t) => {
   const program = start(t, "five", ["play", "--port", "0", "--no-browser", "--data", folder(t)]);
   const page = await visit(t, `${await program.url()}/play`);
+  for (const game of ["Freestyle, 13×13", "Renju, 15×15"]) await see(page, "#proofs", game);
   await press(page, "Freestyle, 15×15");
   await see(page, "#players", "You are White, against the proof");
   await lose(page);
+  await page.locator("#board .five").waitFor({ state: "attached" });
+
+  await press(page, "New game");
+  await press(page, "Freestyle, unbounded");
+  for (let far = 500; (await prompt(page)) === "Your move"; far *= -2) {
+    await page.getByLabel("Any cell").fill(`${far}, -40`);
+    await act(page, () => press(page, "Play it"));
+  }
+  assert.equal(await prompt(page), "You lost");
+  assert.equal((await stones(page))[1], "(500,-40)");
+});
+
+test("the engine plays on the unbounded board, and the game downloads", async (t) => {
+  const server = await coordinator(t);
+  const page = await visit(t, `${server.url}/play`);
+  await begin(page, { board: "unbounded" });
+  await prompt(page);
+  await page.getByLabel("Any cell").fill("(-300,9)");
+  await act(page, () => press(page, "Play it"));
+  await prompt(page);
+  await inspect(page, "play-unbounded");
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
+  const { board, moves } = await server.api("records?name=game.txt", readFileSync(await download.path()));
+  assert.deepEqual([board, moves], ["unbounded", await stones(page)]);
+  assert.equal(moves.length, 2);
+});
+
+test("a finished game outlasts stepping back and Undo, and a deleted one stays deleted", async (t) => {
+  const page = await visit(t, `${(await coordinator(t)).url}/play`);
+  await begin(page, {});
+  await resume(page, {}, "h8 a1 i8 a2 j8 a3 k8 a4 l8".split(" "));
+  await press(page, "‹ Back");
+  await seeStones(page, "h8 a1 i8 a2 j8 a3 k8 a4");
+  await click(page, "o1");
+  await press(page, "Undo");
+  await see(page, "#guide", "Your move");
+  await press(page, "New game");
+  assert.equal(await page.evaluate(() => document.activeElement.name), "rule");
+  assert.deepEqual(await page.locator("#saved td:nth-child(2)").allInnerTexts(), ["Unfinished", "You won"]);
+
+  page.replies = [{ isYes: true }];
+  await page.getByRole("button", { name: "Delete" }).first().click();
+  await page.locator("#resume").waitFor({ state: "hidden" });
+  await page.context().setOffline(true);
+  await press(page, "Open");
+  await see(page, "#connection", "keeps trying");
+  assert.deepEqual(await stones(page), []);
+  await page.context().setOffline(false);
+  await see(page, "#guide", "You won");
+  assert.equal((await stones(page)).length, 9);
+  assert.equal(await page.evaluate(() => Object.keys(localStorage).filter((key) => key.includes(".game.")).length), 1);
+});
+
+test("a double click on Start plays no stone, and a named opening is undone whole", async (t) => {
+  const page = await visit(t, `${(await coordinator(t)).url}/play`);
+  await see(page, "#proofs", "no proof");
+  await doubleClick(page, page.locator("#start"), () => prompt(page));
+  await press(page, "Hint");
+  await see(page, "#message", "Hint");
+  assert.deepEqual((await saved(page)).actions, []);
+
+  await press(page, "New game");
+  await begin(page, { opening: "rif" });
+  await see(page, "#guide", "Choose an opening");
+  const release = await hold(page, "engine/decision");
+  await press(page, /D4 Kagetsu/);
+  await seeStones(page, "h8 h9 i9");
+  await press(page, "Undo");
+  await see(page, "#guide", "Choose an opening");
+  release();
+  assert.deepEqual(await stones(page), []);
+});
+
+test("a move that fails is tried again, as the banner says", async (t) => {
+  const server = await coordinator(t);
+  const page = await visit(t, `${server.url}/play`);
+  await begin(page, {});
+  await prompt(page);
+  await server.stop();
+  await click(page, "h8");
+  await see(page, "#connection:visible", "keeps trying");
+  await server.restart();
+  await until(async () => (await stones(page)).length === 2);
+  assert.ok(await page.locator("#connection").isHidden());
+});
+
+test("a review that is left does not keep the computer waiting", async (t) => {
+  const args = ["--engine-threads", "1", "--engine-seconds", "60"];
+  const page = await visit(t, `${(await coordinator(t, { args })).url}/play`);
+  await begin(page, { rule: "renju" });
+  await resume(page, {}, ["h8", "h9", "h6", "i10"]);
+  for (const leave of [
+    () => click(page, "a1"),
+    () => press(page, "New game").then(() => begin(page, { seat: "second" })),
+  ]) {
+    const [review] = await Promise.all([page.waitForRequest("**/engine/review"), press(page, "Review game")]);
+    await Promise.all([page.waitForResponse("**/engine/decision"), leave()]);
+    assert.ok(review.failure());
+    await prompt(page);
+  }
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { coordinator, folder, inspect, MARKUP, run, see, SKIRMISH, start, visit } from "./harness.js";
+import { coordinator, folder, inspect, MARKUP, run, see, SKIRMISH, start, TOKEN, until, visit } from "./harness.js";
 
 test("a target is proved while the page watches, and its volunteer's name stays text", async (t) => {
   const server = await coordinator(t);
@@ -32,7 +32,7 @@ test("an open target shows its replies, branches and history", async (t) => {
   const worker = server.worker();
   const page = await visit(t, server.url);
   await page.locator("#history .proved").first().waitFor({ state: "attached" });
-  await page.locator("#branches a").first().waitFor();
+  await see(page, "#branches", /Freestyle, (15×15|unbounded)/);
   await page.locator(".target .mark-working").first().waitFor();
   await worker.stop();
   await inspect(page, "progress");
@@ -91,5 +91,70 @@ test("the API's page lists the document's routes", async (t) => {
   await see(page, "#Position[open]", "children");
   const { paths } = await server.api("openapi.json");
   assert.equal(await page.locator("#routes details").count(), Object.values(paths).flatMap(Object.keys).length);
+  await page.locator("[data-route$=v1\\/positions] .trial").getByRole("button").click();
+  await see(page, ".answer", '"verdict"');
   await inspect(page, "api");
+});
+
+test("every route's example works on the API's page", async (t) => {
+  const server = await coordinator(t, { args: ["--requests-per-second", "1000"] });
+  const worker = server.worker();
+  await until(async () => (await server.api("status")).workers.length > 0);
+  await worker.stop();
+  const page = await visit(t, `${server.url}/api`);
+  await page.evaluate((token) => (sessionStorage["five.token"] = token), TOKEN);
+  await page.locator("[data-route]").first().waitFor();
+  const routes = await page.locator("[data-route]").evaluateAll((all) => all.map((it) => it.dataset.route));
+  // What one example makes, the next names.
+  const rank = (route) =>
+    ["POST /api/v1/imports", "POST /api/v1/targets", "POST", "GET", "P", "DELETE"].findIndex((start) =>
+      route.startsWith(start),
+    );
+  const failures = [];
+  for (const route of routes.sort((a, b) => rank(a) - rank(b))) {
+    const details = page.locator(`[data-route="${route}"]`);
+    await details.locator("summary").click();
+    page.replies = [{ isYes: true }];
+    await details.getByRole("button", { name: "Try it" }).click();
+    const answer = await details.locator(".answer", { hasText: /./ }).innerText();
+    if (!answer.startsWith("2")) failures.push(`${route}: ${answer}`);
+  }
+  assert.deepEqual(failures, []);
+});
+
+test("requests and a full disk are shown", async (t) => {
+  const server = await coordinator(t);
+  await server.api("requests", JSON.stringify({ rule: "renju", board: 13, moves: "g7g8", map: true }));
+  const page = await visit(t, server.url);
+  await see(page, "#requests", /g7 g8.*Renju, 13×13.*Its map.*No. 1/s);
+  assert.ok(await page.locator("#halted").isHidden());
+  await server.stop();
+  await server.restart({ minFreeMb: "1000000000" });
+  await see(page, "#halted:visible", /No work goes out.*disk/);
+  await inspect(page, "progress-halted");
+});
+
+test("the atlas leads from the openings and the campaigns down to positions", async (t) => {
+  const server = await coordinator(t, { searches: true });
+  await server.api("campaigns", JSON.stringify({ kind: "fifths", moves: "h8h9i9", area: 3 }));
+  await server.api("campaigns", JSON.stringify({ kind: "openings", stones: 3, area: 3, name: MARKUP }));
+  const page = await visit(t, `${server.url}/atlas`);
+  await see(page, "#direct > div", /D4 Kagetsu.*Black wins/s);
+  await see(page, "#indirect > div", /I13 Suisei.*White wins/s);
+  assert.equal(await page.locator(".verdict").count(), 26);
+  await inspect(page, "atlas");
+  await page.getByRole("link", { name: "Fifth moves", exact: true }).click();
+  await page.locator("#campaign .mark-count").first().waitFor();
+  await inspect(page, "atlas-fifths");
+  await page.locator("#campaign .cells a").first().click();
+  await see(page, "#verdict", /Black wins.*White to move/s);
+
+  await page.goto(`${server.url}/atlas`);
+  await page.getByRole("link", { name: MARKUP }).click();
+  await see(page, "#campaign h2", "Positions 1 to 48 of 53");
+  await inspect(page, "atlas-campaign");
+  await page.getByRole("link", { name: "Later" }).click();
+  await see(page, "#campaign h2", "Positions 49 to 53");
+  await page.locator(".gallery a").first().click();
+  await page.locator("#verdict .headline").waitFor();
 });

@@ -2,7 +2,22 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { test } from "node:test";
-import { click, coordinator, inspect, MARKUP, press, see, strangersPage, TOKEN, until, visit } from "./harness.js";
+import {
+  click,
+  confirm,
+  coordinator,
+  doubleClick,
+  hold,
+  upload,
+  inspect,
+  MARKUP,
+  press,
+  see,
+  strangersPage,
+  TOKEN,
+  until,
+  visit,
+} from "./harness.js";
 
 async function signIn(page, token) {
   await page.getByLabel("Token").fill(token);
@@ -35,7 +50,7 @@ test("the next jobs go below a pinned move, and the pin can be undone", async (t
 
   await page.goto(`${server.url}/steer`);
   await page
-    .getByLabel("File")
+    .locator("#library [type=file]")
     .setInputFiles({ name: `${MARKUP}.txt`, mimeType: "text/plain", buffer: Buffer.from("h8 h9 i9") });
   await press(page, "Load");
   await see(page, "#orders", `${MARKUP}.txt, 3 moves`);
@@ -55,7 +70,7 @@ test("a target is named, paused and removed", async (t) => {
   await page.getByLabel("Position").fill("h8 h9");
   await press(page, "Apply");
   await press(page, "Edit target 1");
-  await page.getByLabel("Name").fill("<i>direct</i>");
+  await page.getByRole("textbox", { name: "Name" }).fill("<i>direct</i>");
   await page.getByLabel("Budget").fill("600");
   await inspect(page, "steer-target");
   await press(page, "Save");
@@ -66,8 +81,8 @@ test("a target is named, paused and removed", async (t) => {
   await see(progress, ".target h2", "<i>direct</i>");
   await see(progress, ".target .state", "Paused");
 
-  page.removeAllListeners("dialog").once("dialog", (dialog) => dialog.accept());
-  await press(page, "Remove target 1");
+  await confirm(page, "Remove target 1");
+  await see(progress, "#removed-targets", /direct.*Freestyle, 15×15/s);
   await see(page, "#targets", "None yet");
   assert.deepEqual((await server.api("status")).targets, []);
 });
@@ -126,4 +141,48 @@ test("a campaign is started, shown and paused, and its verdicts are exported", a
   await page.getByLabel("Format").selectOption("tsv");
   const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
   assert.match(readFileSync(await download.path(), "utf8"), /^rule\t.*\nfreestyle\t15\t.*\tblack\t/s);
+});
+
+test("a library keeps its own rule, forms show that they are busy, and a double click undoes one order", async (t) => {
+  const server = await coordinator(t);
+  const page = await visit(t, `${server.url}/steer`);
+  await signIn(page, TOKEN);
+  const [applied, loaded] = [await hold(page, "targets"), await hold(page, "libraries")];
+  await upload(page, "#library [type=file]", "renju.sgf", "(;GM[4]SZ[15]RU[renju];B[hh];W[hg])");
+  for (const [form, name, release, done] of [
+    ["order", "Apply", applied, "is a target"],
+    ["library", "Load", loaded, "under Renju, 15×15"],
+  ]) {
+    await press(page, name);
+    await page.locator(`#${form}[aria-busy]`).waitFor();
+    release();
+    await see(page, "#done", done);
+    await page.locator(`#${form}:not([aria-busy])`).waitFor();
+  }
+  await page.locator('#library [name="board"]').selectOption("19");
+  await upload(page, "#library [type=file]", "moves.txt", "j10 k11");
+  await press(page, "Load");
+  await see(page, "#done", "under Freestyle, 19×19");
+
+  const first = page.getByRole("button", { name: "Undo order 1" });
+  await doubleClick(page, first, () => first.waitFor({ state: "detached" }));
+  await press(page, "Sign out");
+  await see(page, "#done", "signed out");
+  assert.equal((await server.api("steering")).length, 1);
+});
+
+test("an outage's error goes with it, and a changed token signs the operator out", async (t) => {
+  const server = await coordinator(t);
+  const page = await visit(t, `${server.url}/steer`);
+  await signIn(page, TOKEN);
+  await see(page, "#done", "signed in");
+  await server.stop();
+  await press(page, "Apply");
+  await see(page, "#problem:visible", "does not answer");
+  const again = await server.restart();
+  await page.locator("#problem").waitFor({ state: "hidden" });
+  await again.stop();
+  await again.restart({ token: "another-token" });
+  await see(page, "#problem:visible", "token has changed");
+  await page.getByLabel("Token").waitFor();
 });

@@ -152,7 +152,7 @@ impl Referee {
     }
 
     /// Every action that the player on turn could take, but for resigning. Black's forbidden moves
-    /// are among them: they are taken, and lose.
+    /// are among them: they are taken, and lose. On the unbounded board no stone is listed.
     pub fn options(&self) -> Vec<Action> {
         let Some(request) = self.request() else {
             return Vec::new();

@@ -94,7 +94,7 @@ pub struct Terms {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TermsError {
-    #[error("a game needs a bounded board")]
+    #[error("an opening rule, and Renju, need a bounded board")]
     Unbounded,
     #[error("the opening rule {0} needs a board of odd size, {MIN_SIZE} or more, and not {1}")]
     Board(OpeningRule, Board),
@@ -127,9 +127,12 @@ impl Terms {
 
     pub(crate) fn check(self) -> Result<(), TermsError> {
         let rule = self.opening_rule;
-        let size = self.game.board.size().ok_or(TermsError::Unbounded)?;
+        let size = self.game.board.size();
+        if size.is_none() && (rule != OpeningRule::None || self.game.rule == Rule::Renju) {
+            return Err(TermsError::Unbounded);
+        }
         let is_for_renju = !matches!(rule, OpeningRule::None | OpeningRule::Swap2);
-        if is_for_renju && (size < MIN_SIZE || size % 2 == 0) {
+        if is_for_renju && size.is_some_and(|size| size < MIN_SIZE || size % 2 == 0) {
             return Err(TermsError::Board(rule, self.game.board));
         }
         if self.free_start && rule != OpeningRule::Competition {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use five_game::{Board, Color, Game, Outcome, Point, Rule};
 
+use crate::sgf::DETAILS;
 use crate::{Move, NodeId, Tree};
 
 /// What a file stores. No rule is applied to it, so its lines need not be legal games.
@@ -72,6 +73,15 @@ impl Record {
             color = color.opponent();
         }
         record
+    }
+
+    /// Sets one of `details`.
+    pub fn set_detail(&mut self, name: &str, text: String) -> Result<(), String> {
+        let mut names = DETAILS.into_iter().chain(["RU", "RE"]);
+        let name = (names.find(|&known| known == name))
+            .ok_or("a game's details go by their names in SGF, such as EV and DT")?;
+        self.details.insert(name, text);
+        Ok(())
     }
 
     /// The moves of the line that follows each node's first child.

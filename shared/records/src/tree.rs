@@ -41,6 +41,32 @@ pub struct Notes {
     pub(crate) others: BTreeMap<String, Vec<String>>,
 }
 
+impl Notes {
+    /// The SGF properties that five has no use for, by name, with their values still escaped.
+    pub fn other_properties(&self) -> &BTreeMap<String, Vec<String>> {
+        &self.others
+    }
+
+    /// Takes back one of [`Notes::other_properties`].
+    pub fn set_other_property(&mut self, name: String, values: Vec<String>) -> Result<(), String> {
+        let is_escaped = |value: &String| {
+            let mut letters = value.chars();
+            while let Some(letter) = letters.next() {
+                if letter == ']' || letter == '\\' && letters.next().is_none() {
+                    return false;
+                }
+            }
+            true
+        };
+        let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_uppercase());
+        if !is_name || !values.iter().all(is_escaped) {
+            return Err("an SGF property has a name of capitals, and escaped values".into());
+        }
+        self.others.insert(name, values);
+        Ok(())
+    }
+}
+
 static NO_NOTES: Notes = Notes {
     setup: BTreeMap::new(),
     turn: None,
@@ -152,7 +178,7 @@ impl Tree {
         known.unwrap_or_else(|| self.add(parent, Some(play)))
     }
 
-    pub(crate) fn node_count(&self) -> usize {
+    pub fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
@@ -167,7 +193,7 @@ impl Tree {
     }
 
     /// Every node with its depth, parents first and variations in order.
-    pub(crate) fn walk(&self) -> impl Iterator<Item = (NodeId, usize)> {
+    pub fn walk(&self) -> impl Iterator<Item = (NodeId, usize)> {
         let mut waiting = vec![(NodeId::ROOT, 0)];
         std::iter::from_fn(move || {
             let (id, depth) = waiting.pop()?;

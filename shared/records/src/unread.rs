@@ -7,7 +7,7 @@ use crate::{Format, ReadError};
 const DATABASE: &str = "no Yixin or Rapfi database: it does not begin with a position";
 const ARCHIVE: &str = "an archive: unpack it first";
 const DOCUMENT: &str = "an office document: save its moves as plain text";
-const PICTURE: &str = "a picture, which is not read: give its stones with --black and --white";
+const PICTURE: &str = "a picture, which is not read: set its stones up in the explorer, or give them with --black and --white";
 const CERTIFICATE: &str = "a certificate, and no game: `five convert` exports it as one";
 const JSON: &str = "JSON, which is not read: save the game as SGF";
 const BINARY: &str = "found no game in this binary file; if it is text, save it as UTF-8";

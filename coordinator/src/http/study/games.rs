@@ -27,7 +27,7 @@ pub struct GameSoFar {
     opening: Option<String>,
     /// By default the opening rule's customary one.
     rule: Option<String>,
-    /// A size from 5 to 26; 15 by default.
+    /// A size from 5 to 26 (15 by default), or `unbounded` without Renju and an opening rule.
     board: Option<String>,
     free_start: bool,
     /// N, if it is fixed before the game.
@@ -144,7 +144,7 @@ async fn game_state(State(app): Shared, body: Body) -> Result<Json<GameState>, P
 /// A game's record, with its swaps and offers
 #[utoipa::path(post, path = "/api/v1/games/record", tag = "Playing", request_body = GameSoFar, responses(
     (status = 200, description = "SGF", body = String),
-    (status = 422, description = "The terms or an action are refused"),
+    (status = 422, description = "The terms or an action are refused, or the board is unbounded"),
 ))]
 async fn game_record(body: Body) -> Result<String, Problem> {
     let game: GameSoFar = body::json(body, "a game").await?;

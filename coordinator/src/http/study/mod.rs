@@ -3,8 +3,10 @@
 mod analysis;
 pub mod decision;
 mod findings;
+mod game_tree;
 pub mod games;
 mod map;
 pub mod records;
 mod review;
+pub mod trees;
 mod visitor;

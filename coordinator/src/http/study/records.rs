@@ -22,7 +22,7 @@ use crate::http::problem::Problem;
 use crate::names::{cell_names, line_to};
 use crate::tasks::MAX_STONES;
 
-const MAX_RECORD_BYTES: usize = 2 << 20;
+pub const MAX_RECORD_BYTES: usize = 2 << 20;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]

@@ -19,6 +19,7 @@ use crate::http::app::{App, Shared, look_up};
 use crate::http::body;
 use crate::http::position_name::PositionName;
 use crate::http::problem::Problem;
+use crate::names::VerdictName;
 
 /// After this long, no further position of a game is looked up among the stored proofs.
 const MAX_LOOKUP_TIME: Duration = Duration::from_secs(10);
@@ -39,6 +40,8 @@ pub struct ReviewRequest {
 pub struct ReviewBody {
     /// In the order of play.
     mistakes: Vec<Mistake>,
+    /// After 0, 1, 2 and so on moves.
+    verdicts: Vec<VerdictName>,
     /// The positions for which the time gave no verdict.
     unknown: usize,
     /// Where the game was lost, for people.
@@ -102,6 +105,9 @@ pub async fn review(
     });
     Ok(Json(ReviewBody {
         mistakes: mistakes.collect(),
+        verdicts: (review.standings.iter())
+            .map(|standing| standing.outcome().into())
+            .collect(),
         unknown: review.unknown(),
         summary: review.summary(),
     }))

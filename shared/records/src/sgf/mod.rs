@@ -10,7 +10,7 @@ pub use trees::Trees;
 pub use write::write;
 
 /// The facts about a game that are kept as they stand.
-const DETAILS: [&str; 17] = [
+pub const DETAILS: [&str; 17] = [
     "AN", "BR", "BT", "CP", "DT", "EV", "GC", "GN", "ON", "OT", "PC", "RO", "SO", "TM", "US", "WR",
     "WT",
 ];

@@ -2,6 +2,7 @@
 
 import { insist } from "../lib/api.js";
 import { byId, h, show, table } from "../lib/dom.js";
+import { trial } from "./trial.js";
 
 /**
  * A description, whose backticks mark code.
@@ -36,15 +37,23 @@ function route(path, method, { summary, description, security, parameters = [], 
   ]);
   if (requestBody) inputs.push(["The body", bodyType(requestBody), prose(requestBody.description)]);
   const answers = Object.entries(responses).map(([status, body]) => [status, bodyType(body), prose(body.description)]);
-  return h(
+  const example = h("div");
+  const details = h(
     "details",
-    {},
+    { "data-route": `${method.toUpperCase()} ${path}` },
     h("summary", {}, h("span", { class: "method" }, method.toUpperCase()), h("code", {}, path), " ", summary),
     description && h("p", {}, prose(description)),
     Boolean(security) && h("p", {}, prose("It needs `Authorization: Bearer` with the operator’s token.")),
+    example,
     inputs.length > 0 && table({ Input: "", Type: "", Meaning: "" }, inputs),
     table({ Status: "tight", Body: "", Meaning: "" }, answers),
   );
+  // Only now, since an example names what the coordinator has at the time.
+  details.addEventListener("toggle", async () => {
+    if (details.hasAttribute("open"))
+      example.replaceChildren(await trial(method.toUpperCase(), path, Boolean(security)));
+  });
+  return details;
 }
 
 /** @param {[string, OpenApi.Schema]} entry */

@@ -1,13 +1,22 @@
 // A board to play on, by mouse, touch or keyboard.
 
 import { nameOf, pointOf } from "../lib/cells.js";
-import { button, h, onAction, show, svg } from "../lib/dom.js";
+import { button, h, isRepeat, onAction, show, svg } from "../lib/dom.js";
 import { Gestures } from "./gestures.js";
-import { clamped, drawStone, fitted, layers, placed, viewBox } from "./picture.js";
+import {
+  clamped,
+  drawStone,
+  FARTHEST,
+  fitted,
+  layers,
+  LEAST_FITTED_SPAN,
+  placed,
+  viewBox,
+  WIDEST_PLAYABLE,
+} from "./picture.js";
 
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const FARTHEST = 1_000_000;
 const ZOOM_STEP = 1.3;
 
 export class Board {
@@ -22,7 +31,7 @@ export class Board {
   #caption = h("p", { class: "board-caption", "aria-live": "polite" });
   #tools = h(
     "div",
-    { class: "board-tools row", hidden: true },
+    { class: "board-tools row", hidden: true, "data-repeats": true },
     button("in", "", { "aria-label": "Zoom in" }, "+"),
     button("out", "", { "aria-label": "Zoom out" }, "−"),
     button("fit", "", {}, "Fit"),
@@ -38,7 +47,7 @@ export class Board {
 
   /**
    * @param {HTMLElement} parent
-   * @param {(cell: string) => unknown} pick Called for empty cells only.
+   * @param {(cell: string, isEmpty: boolean) => unknown} pick
    */
   constructor(parent, pick) {
     this.#element.append(this.#picture, this.#pointers);
@@ -57,14 +66,19 @@ export class Board {
       fit: () => this.#look(fitted(this.#scene)),
     });
     /** @param {string | null} cell */
-    const choose = (cell) => cell && !this.#stoneAt(cell) && pick(cell);
+    const choose = (cell) => {
+      if (cell && this.#isOverview) this.#zoomTo(cell);
+      else if (cell) pick(cell, !this.#stoneAt(cell));
+    };
     this.#element.addEventListener("mousedown", (event) => {
       // After a click the arrow keys are the page's, not the board's or a field's.
       event.preventDefault();
       if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
       this.#element.blur();
     });
-    this.#element.addEventListener("click", (event) => gestures.wasDragged || choose(this.#cellUnder(event)));
+    this.#element.addEventListener("click", (event) => {
+      if (!gestures.wasDragged && !isRepeat(event)) choose(this.#cellUnder(event));
+    });
     this.#element.addEventListener("pointermove", (event) => {
       if (event.pointerType === "mouse") this.#point(this.#cellUnder(event));
     });
@@ -92,11 +106,30 @@ export class Board {
     }
     this.#element.classList.toggle("unbounded", this.#isUnbounded);
     this.#tools.hidden = !this.#isUnbounded;
-    this.#look(last && last !== old.stones.at(-1)?.cell ? this.#viewWith(last) : this.#view);
+    this.#look(
+      scene.board === old.board && last && last !== old.stones.at(-1)?.cell ? this.#viewWith(last) : this.#view,
+    );
   }
 
   get #isUnbounded() {
     return this.#scene.board === "unbounded";
+  }
+
+  /** Its cells are too small to be hit. */
+  get #isOverview() {
+    return this.#view.span > WIDEST_PLAYABLE;
+  }
+
+  /**
+   * Goes from an overview to a cell, or to the stone that is drawn over it.
+   * @param {string} cell
+   */
+  #zoomTo(cell) {
+    const aim = pointOf(cell);
+    const stones = this.#scene.stones.map((stone) => pointOf(stone.cell));
+    const point = stones.findLast(({ x, y }) => Math.hypot(x - aim.x, y - aim.y) < this.#view.span / 30) ?? aim;
+    this.#cursor = nameOf(point);
+    this.#look({ ...point, span: LEAST_FITTED_SPAN });
   }
 
   /** @param {import("./picture.js").View} view */
@@ -150,8 +183,8 @@ export class Board {
   #point(cell) {
     this.#hovered = cell;
     const stone = cell && this.#stoneAt(cell);
-    const ghost = cell && !stone && this.#nextColor && drawStone({ cell, color: this.#nextColor }, this.#view);
-    if (ghost) ghost.removeAttribute("data-stone");
+    const color = !stone && !this.#isOverview && this.#nextColor;
+    const ghost = cell && color && drawStone({ cell, color }, this.#view, "data-ghost");
     const cursor = { class: "cursor", x: -0.5, y: -0.5, width: 1, height: 1, rx: 0.15 };
     show(
       this.#pointers,
@@ -159,7 +192,7 @@ export class Board {
       svg("g", { class: "ghost" }, ghost),
     );
     const texts = this.#scene.marks.filter((mark) => mark.cell === cell).map((mark) => mark.text);
-    const meaning = stone ? `${stone.color} stone` : texts.filter(Boolean).join("; ");
+    const meaning = [stone && `${stone.color} stone`, ...texts].filter(Boolean).join("; ");
     show(this.#caption, cell && [cell, meaning].filter(Boolean).join(": "));
   }
 }

@@ -9,6 +9,7 @@ import { h, svg } from "../lib/dom.js";
  * @property {string} text What it means for this cell.
  * @property {string} [label]
  * @property {number} [strength] From 0 to 1.
+ * @property {boolean} [isAside] Whether it is small, in the cell's corner, and above the stones.
  */
 
 /** @type {(radius: number, x?: number, y?: number) => string} */
@@ -23,18 +24,24 @@ const SHAPES = {
   allowed: ["M-.5 -.5h1v1h-1z"],
   heat: [SQUARE],
   zone: [SQUARE],
+  blank: [],
   open: [disc(0.17)],
   lost: ["", "M-.1 -.1l.2 .2m0 -.2l-.2 .2"],
   drawn: ["", "M-.14 -.06h.28m0 .12h-.28"],
   covered: ["", TICK],
+  /** One of many wins. */
+  wins: ["", TICK],
   proved: [disc(0.3), TICK],
   won: [disc(0.3), TICK],
   working: ["M0 -.36l.36 .36l-.36 .36l-.36 -.36z"],
   best: [disc(0.44)],
   mirror: ["", "M-.2 -.12h.4m0 .24h-.4"],
+  count: [disc(0.36)],
   offer: [disc(0.42)],
   advice: [disc(0.34)],
   forbidden: [disc(0.3), "M-.16 0h.32"],
+  branch: [disc(0.27)],
+  label: [disc(0.36)],
   hint: ["", "M-.4 .18v.22h.22"],
   pin: [disc(0.19, 0.33, -0.33), "M.33 -.42v.19m-.08 -.08l.08 .08l.08 -.08"],
   ban: [disc(0.19, 0.33, -0.33), "M.25 -.25l.16 -.16"],
@@ -44,6 +51,12 @@ const LAYERS = Object.keys(SHAPES);
 /** @param {Mark[]} marks */
 export const layered = (marks) => marks.toSorted((a, b) => LAYERS.indexOf(a.kind) - LAYERS.indexOf(b.kind));
 
+/**
+ * About its width in Latin letters.
+ * @param {string} label
+ */
+const breadth = (label) => [...label].reduce((sum, letter) => sum + (letter < "\u1100" ? 0.8 : 1.1), 0);
+
 /** @type {(mark: Pick<Mark, "kind" | "label" | "strength">, attributes?: Record<string, string>) => SVGElement} */
 export function drawMark({ kind, label, strength }, attributes = {}) {
   const [plate, sign] = SHAPES[kind];
@@ -52,7 +65,7 @@ export function drawMark({ kind, label, strength }, attributes = {}) {
     { class: `mark mark-${kind}`, ...attributes },
     plate && svg("path", { class: "plate", d: plate, opacity: strength }),
     sign && svg("path", { class: "sign", d: sign }),
-    label && svg("text", {}, label),
+    label && svg("text", { transform: `scale(${Math.min(1, 2.4 / breadth(label))})` }, label),
   );
 }
 

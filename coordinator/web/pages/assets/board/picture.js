@@ -6,11 +6,30 @@ import { drawMark, layered } from "./marks.js";
 
 /**
  * @typedef {{cell: string, color: string, number?: number, isLast?: boolean}} Stone
- * @typedef {{board: string, stones: Stone[], marks: import("./marks.js").Mark[]}} Scene
  * @typedef {{x: number, y: number, span: number}} View The middle and the width of what is seen.
+ * @typedef {object} Scene
+ * @property {string} board
+ * @property {Stone[]} stones
+ * @property {import("./marks.js").Mark[]} marks
+ * @property {Stone[]} [coming] A line that has yet to be played.
+ * @property {string[]} [five]
  */
 
-const LEAST_FITTED_SPAN = 16;
+export const LEAST_FITTED_SPAN = 16;
+export const FARTHEST = 1_000_000;
+/** A wider view is an overview: it has fewer lines, no marks, and stones that are larger than a cell. */
+export const WIDEST_PLAYABLE = 80;
+const OVERVIEW_STONES = 40;
+
+/** @type {(color: string) => SVGElement} */
+const shading = (color) =>
+  svg(
+    "radialGradient",
+    { id: `${color}-stone`, cx: 0.36, cy: 0.3, r: 0.75 },
+    svg("stop", { class: `lit ${color}`, offset: 0 }),
+    svg("stop", { class: `shaded ${color}`, offset: 1 }),
+  );
+document.body.append(svg("svg", { class: "unseen", "aria-hidden": "true" }, shading("black"), shading("white")));
 
 /** @type {(moves: string[], isNumbered: boolean) => Stone[]} */
 export const stonesOf = (moves, isNumbered) =>
@@ -33,12 +52,12 @@ export function fitted({ board, stones }) {
   const points = stones.length > 0 ? stones.map(({ cell }) => pointOf(cell)) : [{ x: 7, y: 7 }];
   const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
   const [left, right, low, high] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const span = Math.max(LEAST_FITTED_SPAN, right - left + 7, high - low + 7);
+  const span = Math.max(LEAST_FITTED_SPAN, 1.15 * Math.max(right - left, high - low) + 6);
   return clamped({ x: (left + right) / 2, y: (low + high) / 2, span });
 }
 
 /** @type {(view: View) => View} */
-export const clamped = (view) => ({ ...view, span: Math.min(80, Math.max(6, view.span)) });
+export const clamped = (view) => ({ ...view, span: Math.min(3 * FARTHEST, Math.max(6, view.span)) });
 
 /** @param {View} view */
 export const viewBox = ({ span }) => `${-span / 2} ${-span / 2} ${span} ${span}`;
@@ -52,11 +71,18 @@ export function placed(view, cell) {
   return { transform: `translate(${x - view.x} ${view.y - y})` };
 }
 
+/**
+ * The cells from one line to the next.
+ * @param {number} span
+ */
+const pitch = (span) => (span > WIDEST_PLAYABLE ? 10 ** Math.ceil(Math.log10(span / 50)) : 1);
+
 /** @type {(board: string, middle: number, span: number) => number[]} */
 function lines(board, middle, span) {
+  const step = pitch(span);
   const [first, length] =
-    board === "unbounded" ? [Math.floor(middle - span / 2), Math.ceil(span) + 2] : [0, Number(board)];
-  return Array.from({ length }, (_, index) => first + index);
+    board === "unbounded" ? [Math.floor((middle - span / 2) / step), Math.ceil(span / step) + 2] : [0, Number(board)];
+  return Array.from({ length }, (_, index) => (first + index) * step);
 }
 
 /** @type {(board: string, view: View) => SVGElement} */
@@ -74,7 +100,12 @@ function grid(board, view) {
       : [];
   const stars = size % 2 === 1 ? [...corners, [(size - 1) / 2, (size - 1) / 2]] : corners;
   const dots = stars.map(([x, y]) => svg("circle", { class: "star", cx: xs[x], cy: ys[y], r: 0.08 }));
-  return svg("g", {}, svg("path", { class: "grid", d: path.join("") }), ...dots);
+  return svg(
+    "g",
+    {},
+    svg("path", { class: "grid", d: path.join(""), "stroke-width": Math.max(0.025, view.span / 900) }),
+    ...dots,
+  );
 }
 
 /** @type {(board: string, view: View) => SVGElement} */
@@ -84,7 +115,8 @@ function coordinates(board, view) {
   const edge = half - 0.35 * scale;
   const [xs, ys] = [lines(board, view.x, view.span), lines(board, view.y, view.span)];
   const isLettered = Math.min(xs[0], ys[0]) > -3 && Math.max(...xs, ...ys) < 28;
-  const step = Math.ceil(scale * (isLettered ? 0.7 : 0.3 + 0.3 * String(xs[0]).length));
+  const digits = Math.max(String(xs[0]).length, String(xs.at(-1)).length);
+  const step = pitch(view.span) * Math.ceil((scale * (isLettered ? 0.7 : 0.3 + 0.3 * digits)) / pitch(view.span));
   /** @type {(all: number[], middle: number) => number[]} */
   const labelled = (all, middle) =>
     all.filter(
@@ -95,34 +127,60 @@ function coordinates(board, view) {
         (!isLettered || (at >= 0 && at < 26)),
     );
   /** @type {(x: number, y: number, text: string | number) => SVGElement} */
-  const label = (x, y, text) => svg("text", { class: "coordinate", x, y }, String(text));
-  const margin = `M${-half} ${-half}h${0.7 * scale}V${half - 0.7 * scale}H${half}V${half}H${-half}z`;
+  const label = (x, y, text) => svg("text", { class: "coordinate", x: x / scale, y: y / scale }, String(text));
+  const margin = "M-8 -8h.7V7.3H8V8H-8z";
   return svg(
     "g",
-    { "font-size": 0.36 * scale },
+    // Browsers limit the size of a font.
+    { "font-size": 0.36, transform: `scale(${scale})` },
     isUnbounded && svg("path", { class: "margin", d: margin }),
     ...labelled(xs, view.x).map((x) => label(x - view.x, edge, isLettered ? columnName(x) : x)),
     ...labelled(ys, view.y).map((y) => label(-edge, view.y - y, isLettered ? y + 1 : y)),
   );
 }
 
-/** @type {(stone: Stone, view: View) => SVGElement} */
-export const drawStone = ({ cell, color, number, isLast }, view) =>
-  svg(
+/** @type {(stone: Stone, view: View, name?: string) => SVGElement} */
+export function drawStone({ cell, color, number, isLast }, view, name = "data-stone") {
+  const size = view.span > WIDEST_PLAYABLE ? view.span / OVERVIEW_STONES : name === "data-coming" ? 0.72 : 1;
+  return svg(
     "g",
-    { ...placed(view, cell), "data-stone": cell },
-    svg("circle", { class: `stone ${color}`, r: 0.46 }),
+    { transform: `${placed(view, cell).transform} scale(${size})`, [name]: cell },
+    name === "data-stone" && svg("circle", { class: "shadow", r: 0.46, cx: 0.03, cy: 0.05 }),
+    svg("circle", { class: `stone ${color}`, r: 0.46, fill: `url(#${color}-stone)` }),
     isLast && svg("circle", { class: "last", r: number ? 0.43 : 0.2 }),
     number !== undefined && svg("text", { class: `numeral ${color}` }, String(number)),
   );
+}
+
+/** @type {(five: string[], view: View) => SVGElement | false} */
+function drawFive(five, view) {
+  const points = five.map(pointOf).map(({ x, y }) => `${x - view.x} ${view.y - y}`);
+  return (
+    five.length > 0 && svg("path", { class: "five", d: `M${points[0]}L${points.at(-1)}`, "data-five": five.join(" ") })
+  );
+}
 
 /** @type {(scene: Scene, view: View) => SVGElement[]} */
-export const layers = ({ board, stones, marks }, view) => [
-  grid(board, view),
-  svg("g", {}, ...layered(marks).map((mark) => drawMark(mark, { ...placed(view, mark.cell), "data-cell": mark.cell }))),
-  svg("g", {}, ...stones.map((stone) => drawStone(stone, view))),
-  coordinates(board, view),
-];
+export function layers({ board, stones, marks, coming = [], five = [] }, view) {
+  const shown = view.span > WIDEST_PLAYABLE ? [] : layered(marks);
+  /** @param {boolean} areAside */
+  const drawMarks = (areAside) =>
+    shown
+      .filter(({ isAside = false }) => isAside === areAside)
+      .map((mark) => {
+        const transform = placed(view, mark.cell).transform + (areAside ? " translate(.3 -.3) scale(.7)" : "");
+        return drawMark(mark, { transform, "data-cell": mark.cell });
+      });
+  return [
+    grid(board, view),
+    svg("g", {}, drawFive(five, view)),
+    svg("g", {}, ...drawMarks(false)),
+    svg("g", { class: "coming" }, ...coming.map((stone) => drawStone(stone, view, "data-coming"))),
+    svg("g", {}, ...stones.map((stone) => drawStone(stone, view))),
+    svg("g", {}, ...drawMarks(true)),
+    coordinates(board, view),
+  ];
+}
 
 /**
  * A board to look at.
@@ -138,11 +196,18 @@ export function picture(scene, label) {
 }
 
 /**
- * The middle of a 15x15 board, for an opening.
+ * The part of a board that holds some moves, with room around them.
  * @param {string[]} moves
+ * @param {import("../lib/cells.js").Point} [middle] By default that of the stones.
  */
-export function thumbnail(moves) {
-  const view = { x: 7, y: 7, span: 5.3 };
+export function thumbnail(moves, middle) {
+  const points = moves.map(pointOf);
+  /** @type {(axis: "x" | "y") => number} */
+  const centre = (axis) =>
+    Math.round((Math.min(...points.map((it) => it[axis])) + Math.max(...points.map((it) => it[axis]))) / 2);
+  const { x, y } = middle ?? (moves.length > 0 ? { x: centre("x"), y: centre("y") } : { x: 0, y: 0 });
+  const reach = Math.max(2, ...points.map((point) => Math.max(Math.abs(point.x - x), Math.abs(point.y - y))));
+  const view = { x, y, span: 2 * reach + 1.3 };
   const stones = moves.map((cell, ply) => drawStone({ cell, color: colorOf(ply) }, view));
   return svg(
     "svg",
@@ -151,3 +216,9 @@ export function thumbnail(moves) {
     ...stones,
   );
 }
+
+/**
+ * A named opening, on 15x15.
+ * @param {string[]} moves
+ */
+export const openingThumbnail = (moves) => thumbnail(moves, pointOf(moves[0]));

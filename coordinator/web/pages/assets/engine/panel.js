@@ -1,10 +1,11 @@
 // Analysis and review, for the explorer and the playing page.
 
-import { call, explain, insist, Latest } from "../lib/api.js";
-import { byId, h, muted, show, table } from "../lib/dom.js";
-import { about, explorerLink } from "../lib/words.js";
+import { call, insist, Latest, report } from "../lib/api.js";
+import { byId, h, onAction, say, show, table } from "../lib/dom.js";
+import { about } from "../lib/words.js";
+import { ReviewPanel } from "./review.js";
 
-const BEST = 3;
+const BEST = 5;
 const FIRST_SECONDS = 0.25;
 /** An estimate from here on is an end that the search has seen, and nobody has checked. */
 const DECISIVE = 20_000;
@@ -18,41 +19,48 @@ function rating({ proved, estimate }) {
   return `Estimate ${estimate > 0 ? "+" : ""}${estimate}`;
 }
 
-/** @param {unknown} error */
-function failure(error) {
-  const text = explain(error);
-  return text && h("p", { class: "problem" }, text);
-}
-
 export class EnginePanel {
   /** @type {Api.Game} */
   #game = { rule: "", board: "" };
-  /** @type {string[]} */
-  #moves = [];
+  /** @type {string[] | null} */
+  #moves = null;
   /** @type {string[]} */
   #line = [];
   #mostSeconds = 0;
-  #isRunning = false;
+  #isAnalysing = false;
   #analyses = new Latest();
-  #reviews = new Latest();
   /** @type {Api.RatedMove[]} */
   #best = [];
   #redraw;
+  #review;
 
-  /** @param {() => void} redraw Called when the marks have changed. */
-  constructor(redraw) {
+  /**
+   * @param {() => void} redraw Called when the marks have changed.
+   * @param {(moves: string[]) => unknown} jump Shows a position of the reviewed game.
+   */
+  constructor(redraw, jump) {
     this.#redraw = redraw;
-    byId("analyse").addEventListener("click", () => (this.#isRunning ? this.#stop("Stopped.") : this.#analyse()));
-    byId("review").addEventListener("click", () => this.#review());
+    this.#review = new ReviewPanel(jump);
+    onAction(byId("engine"), {
+      analyse: () => (this.#isAnalysing ? this.#stop("Stopped.") : this.#analyse()),
+      review: () =>
+        this.#review.isRunning ? this.#review.clear() : this.#review.start(this.#game, this.#line, this.#mostSeconds),
+    });
     insist("status").then((/** @type {Api.Status} */ { engine_seconds }) => {
       this.#mostSeconds = engine_seconds ?? 0;
       byId("engine").hidden = engine_seconds === null;
     });
   }
 
-  /** @returns {import("../board/marks.js").Mark[]} */
+  /** Whether it is doing what the user has asked for. */
+  get isBusy() {
+    return this.#isAnalysing || this.#review.isRunning;
+  }
+
+  /** @returns {import("../board/marks.js").Mark[]} The open moves in the engine's order. */
   get marks() {
-    return this.#best.map(({ move }, index) => ({
+    const open = this.#best.filter(({ proved }) => !proved);
+    return open.map(({ move }, index) => ({
       cell: move,
       kind: "advice",
       label: String(index + 1),
@@ -62,50 +70,65 @@ export class EnginePanel {
 
   /**
    * @param {Api.Game} game
-   * @param {string[]} moves To the position to analyse.
+   * @param {string[] | null} moves To the position to analyse; null if none lead to it.
    * @param {string[]} line The game to review.
    */
   follow({ rule, board }, moves, line) {
     const isSameGame = rule === this.#game.rule && board === this.#game.board;
-    if (!isSameGame || moves.join() !== this.#moves.join()) {
-      this.#stop("");
-      this.#best = [];
-      show(byId("analysis"));
-    }
-    if (!isSameGame || line.join() !== this.#line.join()) {
-      this.#reviews.next();
-      show(byId("reviewed"));
-    }
-    [this.#game, this.#moves, this.#line] = [{ rule, board }, [...moves], [...line]];
-    byId("review").toggleAttribute("disabled", line.length === 0);
+    if (!isSameGame || moves?.join() !== this.#moves?.join()) this.#forgetAnalysis();
+    if (!isSameGame) this.#review.clear();
+    [this.#game, this.#moves, this.#line] = [{ rule, board }, moves, line];
+    this.#review.follow(moves);
+    byId("analyse").toggleAttribute("disabled", moves === null);
+    byId("review").toggleAttribute("disabled", line.length === 0 && !this.#review.isRunning);
+  }
+
+  /** For another game, or one that has gone on. It frees the coordinator's threads. */
+  clear() {
+    this.#forgetAnalysis();
+    this.#review.clear();
+  }
+
+  /**
+   * Rates the position's best moves, once.
+   * @type {(seconds: number, signal: AbortSignal) => Promise<Api.Analysis>}
+   */
+  async rank(seconds, signal) {
+    const position = { ...this.#game, moves: this.#moves?.join("") };
+    /** @type {Api.Analysis} */
+    const analysis = await call("engine/analysis", { json: { position, best: BEST, seconds }, signal });
+    const rows = analysis.moves.map((move) => [move.move, rating(move), move.line.slice(1, LINE_CELLS).join(" ")]);
+    show(byId("analysis"), table({ Move: "tight", "For its player": "tight", Then: "cells" }, rows));
+    this.#best = analysis.moves;
+    this.#redraw();
+    return analysis;
+  }
+
+  #forgetAnalysis() {
+    this.#stop("");
+    this.#best = [];
+    show(byId("analysis"));
+    say(byId("engine-problem"), "");
   }
 
   /** @param {string} note */
   #stop(note) {
     this.#analyses.next();
-    this.#isRunning = false;
+    this.#isAnalysing = false;
     show(byId("analyse"), "Analyse");
-    byId("analysis").querySelector("[data-note]")?.replaceChildren(note);
+    say(byId("analysis-note"), note);
   }
 
   /** Each round has twice the time of the last, so the engine is soon free for other visitors. */
   async #analyse() {
-    const [signal, position] = [this.#analyses.next(), { ...this.#game, moves: this.#moves.join("") }];
-    const note = () => h("p", { class: "muted", "data-note": true }, "Thinking…");
-    this.#isRunning = true;
+    const signal = this.#analyses.next();
+    this.#isAnalysing = true;
     show(byId("analyse"), "Stop");
-    show(byId("analysis"), note());
+    say(byId("analysis-note"), "Thinking…");
+    say(byId("engine-problem"), "");
     try {
       for (let seconds = FIRST_SECONDS; ; seconds *= 2) {
-        /** @type {Api.Analysis} */
-        const { moves, depth, nodes } = await call("engine/analysis", {
-          json: { position, best: BEST, seconds },
-          signal,
-        });
-        const rows = moves.map((move) => [move.move, rating(move), move.line.slice(1, LINE_CELLS).join(" ")]);
-        show(byId("analysis"), table({ Move: "tight", "For its player": "tight", Then: "cells" }, rows), note());
-        this.#best = moves;
-        this.#redraw();
+        const { moves, depth, nodes } = await this.rank(seconds, signal);
         if (seconds >= this.#mostSeconds || moves.every(({ proved }) => proved)) {
           return this.#stop(`Done: depth ${depth}, ${about(nodes)} nodes.`);
         }
@@ -113,28 +136,7 @@ export class EnginePanel {
     } catch (error) {
       if (signal.aborted) return;
       this.#stop("");
-      show(byId("analysis"), failure(error));
-    }
-  }
-
-  async #review() {
-    const [signal, game, line] = [this.#reviews.next(), this.#game, this.#line];
-    show(byId("reviewed"), muted(`Reviewing, for up to ${this.#mostSeconds} s…`));
-    try {
-      const json = { position: { ...game, moves: line.join("") }, seconds: this.#mostSeconds };
-      /** @type {Api.Review} */
-      const { mistakes, unknown, summary } = await call("engine/review", { json, signal });
-      const links = mistakes.map(({ number, text }) =>
-        h("p", {}, h("a", { href: explorerLink(game, line.slice(0, number).join("")) }, text)),
-      );
-      show(
-        byId("reviewed"),
-        ...links,
-        h("p", {}, h("b", {}, summary)),
-        unknown > 0 && muted(`${unknown} of ${line.length + 1} positions stayed unknown.`),
-      );
-    } catch (error) {
-      if (!signal.aborted) show(byId("reviewed"), failure(error));
+      report(byId("engine-problem"), error);
     }
   }
 }

@@ -1,26 +1,6 @@
 // The ways in which a position comes in: typed, pasted, picked or dropped.
 
-import { ApiError, call } from "../lib/api.js";
-import { byId, field, formById, onSubmit } from "../lib/dom.js";
-
-const MOST_FILE_MB = 2;
-
-/** @param {EventTarget | null} target */
-export const isField = (target) =>
-  target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type === "text");
-
-/** @type {(file: File, board: string) => Promise<Api.MainLine>} */
-export async function readRecord(file, board) {
-  if (file.size > MOST_FILE_MB << 20) {
-    throw new ApiError(
-      `a game file may have ${MOST_FILE_MB} MB; \`five convert\` can take one game out of a larger one`,
-      413,
-    );
-  }
-  // Where the text is bare moves, the board in view is the best guess.
-  const query = file.name.endsWith(".txt") ? { name: file.name, board } : { name: file.name };
-  return call("records", { query, file });
-}
+import { byId, field, formById, isField, onSubmit } from "../lib/dom.js";
 
 /** @type {(handlers: {moves: (text: string) => unknown, file: (file: File) => unknown}) => void} */
 export function listen({ moves, file }) {
@@ -34,8 +14,8 @@ export function listen({ moves, file }) {
   };
   const [box, picker] = [field(formById("paste"), "moves"), /** @type {HTMLInputElement} */ (byId("file"))];
   onSubmit(formById("paste"), () => {
-    takeText(box.value);
     box.blur();
+    return takeText(box.value);
   });
   document.addEventListener("paste", (event) => {
     const text = event.clipboardData?.getData("text").trim();

@@ -1,170 +1,249 @@
 import { Board } from "../board/board.js";
 import { legend } from "../board/marks.js";
-import { stonesOf } from "../board/picture.js";
 import { EnginePanel } from "../engine/panel.js";
-import { call, explain, insist, Latest, poll } from "../lib/api.js";
-import { colorOf } from "../lib/cells.js";
-import { byId, enable, field, formById, onAction, say, show } from "../lib/dom.js";
-import { listBoards, RULES } from "../lib/words.js";
-import { isField, listen, readRecord } from "./input.js";
-import { Line } from "./line.js";
-import { marksOf, meanings } from "./marks.js";
-import { foulsPanel, movesPanel, notesPanel, verdictPanel } from "./panels.js";
+import { ApiError, call, insist, Latest, poll, report } from "../lib/api.js";
+import { byId, enable, field, formById, h, onAction, onKeys, say, show } from "../lib/dom.js";
+import { BOARDS, gameName, listBoards, RULES } from "../lib/words.js";
+import { Editor } from "./editor.js";
+import { readFile, saveFile } from "./files.js";
+import { listen } from "./input.js";
+import { Keeper } from "./keeper.js";
+import { layers, prepareLayers } from "./layers.js";
+import { meanings } from "./marks.js";
+import { diagramPanel, foulsPanel, proofPanel, verdictPanel } from "./panels.js";
+import { sceneOf } from "./scene.js";
 import { SolvingPanel } from "./solving.js";
 import { SteeringPanel } from "./steering.js";
+import { emptyGame, Study } from "./study.js";
+import { endOf, nextOf, replay } from "./tree.js";
 
 const PERIOD_MS = 2000;
+/** Of a diagram's stones, before its refusal is believed. */
+const MOST_ORDERS = 12;
 
-const line = new Line();
+const study = new Study();
+const keeper = new Keeper(study);
 const [ruleField, boardField] = ["rule", "board"].map((name) => field(formById("game"), name));
-const board = new Board(byId("board"), (cell) => study?.position.finished || steering.takes(cell) || play([cell]));
-const engine = new EnginePanel(render);
-const steering = new SteeringPanel(line, ask);
-const solving = new SolvingPanel(line, ask);
+const board = new Board(byId("board"), pick);
+const engine = new EnginePanel(render, (moves) => play(moves, study.root));
+const editor = new Editor(study, { moved, gameOpened, redraw: render });
+const steering = new SteeringPanel(study, ask);
+const solving = new SolvingPanel(engine, ask, render);
 const [requests, loads] = [new Latest(), new Latest()];
 /**
- * Of the position in view; null until it has come.
+ * On the position in view; null until it has come.
  * @type {Api.Study | null}
  */
-let study = null;
+let answer = null;
+/** Whether none will come. */
+let isRefused = false;
 /**
  * The rest of the winning line, so that keys need not wait for the coordinator.
  * @type {string[]}
  */
 let ahead = [];
-
-/** @param {string} name */
-const isShown = (name) => /** @type {HTMLInputElement} */ (byId("layers").querySelector(`[name="${name}"]`)).checked;
+/** The user's own choice, for files that name no rule. Another file's rule is none. */
+let chosenRule = "freestyle";
 
 function render() {
-  engine.follow(line.game, line.played, line.moves);
-  solving.follow(study?.position ?? null);
-  const marks = [...(study ? marksOf(study, { zone: isShown("zone"), heat: isShown("heat") }) : []), ...engine.marks];
-  const stones = stonesOf(line.played, isShown("numbers"));
-  board.draw({ board: line.game.board, stones, marks }, study?.position.finished ? null : colorOf(line.at));
-  show(byId("rule-text"), RULES[line.game.rule]);
-  show(byId("moves"), movesPanel(line));
-  show(byId("notes"), ...notesPanel(line));
-  const canGoOn = line.at < line.moves.length || ahead.length > 0;
-  enable(byId("walk"), { start: line.at > 0, back: line.at > 0, next: canGoOn, end: canGoOn });
-  for (const id of ["verdict", "fouls"]) byId(id).setAttribute("aria-busy", String(!study));
-  if (!study) return;
-  show(byId("legend"), ...legend(meanings(study.position.turn), marks));
-  show(byId("verdict"), ...verdictPanel(study));
-  show(byId("fouls"), ...foulsPanel(study.forbidden));
-  byId("fouls").hidden = study.forbidden.length === 0;
+  const [played, moves] = [replay(study.at), study.moves];
+  engine.follow(study.game, isRefused ? null : moves, study.line);
+  solving.follow(answer?.position ?? null, layers().live && editor.stone === undefined);
+  const scene = sceneOf(study, answer, engine.marks, layers());
+  board.draw(scene, editor.stone !== undefined ? editor.stone : answer?.position.finished ? null : played.turn);
+  editor.draw();
+  const [canGoBack, canGoOn] = [study.at.parent !== null, study.at.children.length > 0 || ahead.length > 0];
+  enable(byId("walk"), { start: canGoBack, back: canGoBack, next: canGoOn, end: canGoOn });
+  const isWaiting = !answer && !isRefused && moves !== null;
+  for (const id of ["verdict", "proof", "fouls"]) byId(id).setAttribute("aria-busy", String(isWaiting));
+  if (isWaiting) return;
+  const refusal = moves ? [h("p", { class: "headline" }, "No verdict")] : diagramPanel(played);
+  show(byId("legend"), ...legend(meanings(played.turn), scene.marks));
+  show(byId("verdict"), ...(answer ? verdictPanel(answer, played) : refusal));
+  show(byId("proof"), ...(answer ? proofPanel(answer, played) : []));
+  byId("proving").hidden = !answer || answer.position.finished;
+  show(byId("fouls"), ...foulsPanel(answer?.forbidden ?? []));
+  byId("fouls").hidden = !answer?.forbidden.length;
 }
 
-/** @param {Api.Study} answer */
-function take(answer) {
-  [study, ahead] = [answer, answer.line];
-  render();
-}
-
-function ask() {
-  const signal = requests.next();
-  return insist("study", { query: line.position, signal }).then(take, (error) => signal.aborted || complain(error));
-}
-
-/** @param {unknown} error */
-function complain(error) {
-  say(byId("problem"), explain(error));
-  [ruleField.value, boardField.value] = [line.game.rule, line.game.board];
-}
-
-/** @param {string[]} rest What is known of the winning line from the new position. */
-function moved(rest = []) {
-  [study, ahead] = [null, rest];
-  [ruleField.value, boardField.value] = [line.game.rule, line.game.board];
-  say(byId("problem"), "");
-  line.remember();
-  render();
-}
-
-/** @param {string[]} cells */
-function play(cells) {
-  if (cells.length === 0) return;
-  line.play(cells);
-  moved(cells.every((cell, index) => cell === ahead[index]) ? ahead.slice(cells.length) : []);
-  ask();
-}
-
-/** @param {number} at */
-function goTo(at) {
-  line.goTo(at);
-  moved();
-  ask();
-}
-
-/**
- * The line stays as it is unless the coordinator can read the new one.
- * @type {(query: object, record?: Api.MainLine | null, request?: typeof call) => Promise<void>}
- */
-async function load(query, record = null, request = call) {
-  const signal = loads.next();
-  try {
-    /** @type {Api.Study} */
-    const answer = await request("study", { query, signal });
-    requests.next();
-    line.set(answer.position, answer.stones, record);
-    moved();
-    take(answer);
-  } catch (error) {
-    if (signal.aborted) return;
-    complain(error);
-    if (!study) ask();
+async function ask() {
+  const [signal, { isPlain, since }] = [requests.next(), replay(study.at)];
+  for (let orders = isPlain ? 1 : MOST_ORDERS; study.position; study.shift++) {
+    try {
+      /** @type {Api.Study} */
+      const found = await insist("study", { query: study.position, signal });
+      // Set-up stones are no moves, and so no fouls.
+      if (found.position.foul && since.length === 0) throw new ApiError("no legal game was found to reach this", 400);
+      [answer, ahead] = [found, found.line];
+    } catch (error) {
+      if (signal.aborted) return;
+      if (--orders > 0) continue;
+      isRefused = true;
+      complain(error);
+    }
+    return render();
   }
 }
 
-/** The moves after the position in view stay too, if the new game allows them. */
-async function changeGame() {
-  const game = { rule: ruleField.value, board: boardField.value };
-  const { moves, at, record, position } = line;
-  const whole = await call("study", { query: { ...game, moves: moves.join("") } }).catch(() => null);
-  if (game.rule !== ruleField.value || game.board !== boardField.value) return;
-  if (!whole) return load({ ...position, ...game }, record);
-  line.set(whole.position, whole.stones, record);
-  goTo(at);
+/** @param {unknown} error */
+const complain = (error) => report(byId("problem"), error);
+
+/** @param {string[]} rest What is known of the winning line from the new position. */
+function moved(rest = []) {
+  [answer, isRefused, ahead] = [null, false, rest];
+  [ruleField.value, boardField.value] = [study.game.rule, study.game.board];
+  for (const id of ["problem", "edited", "filed"]) say(byId(id), "");
+  keeper.remember();
+  render();
+  return ask();
+}
+
+function gameOpened() {
+  engine.clear();
+  moved();
+}
+
+/** @type {(cells: string[], start?: import("./tree.js").Step) => void} */
+function play(cells, start = study.at) {
+  const isAhead = start === study.at && cells.every((cell, index) => cell === ahead[index]);
+  if (isAhead && cells.length === 0) return;
+  study.play(cells, start);
+  moved(isAhead ? ahead.slice(cells.length) : []);
+}
+
+/** @param {import("./tree.js").Step | null | undefined} step */
+function goTo(step) {
+  if (!step || step === study.at) return;
+  study.goTo(step);
+  moved();
+}
+
+/** @type {(cell: string, isEmpty: boolean) => void} */
+function pick(cell, isEmpty) {
+  if (editor.stone === undefined) {
+    if (isEmpty && !answer?.position.finished && !steering.takes(cell)) play([cell]);
+  } else if (editor.stone !== null || !isEmpty) {
+    const isThere = replay(study.at).stones.some((stone) => stone.cell === cell && stone.color === editor.stone);
+    study.setStone(cell, isThere ? null : editor.stone);
+    moved();
+  }
+}
+
+/** @type {(game: Api.Game, moves?: string[]) => void} */
+function begin({ rule, board }, moves = []) {
+  keeper.begin({ name: "", rule, games: [emptyGame({ rule, board })] });
+  study.play(moves);
+  gameOpened();
+}
+
+/**
+ * A list becomes a line of the game in view, so that it also finds a position in a library.
+ * @type {(query: object, request?: typeof call) => Promise<boolean>}
+ */
+async function loadMoves(query, request = call) {
+  const signal = loads.next();
+  try {
+    /** @type {Api.Study} */
+    const { position, stones } = await request("study", { query: { ...query, search: false }, signal });
+    if (gameName(position) === gameName(study.game) && replay(study.root).isPlain) {
+      study.play(stones, study.root);
+      moved();
+    } else begin(position, stones);
+  } catch (error) {
+    if (!signal.aborted) complain(error);
+    return signal.aborted;
+  }
+  return true;
 }
 
 /** @param {File} file */
-function loadFile(file) {
-  /** @param {Api.MainLine} record */
-  const open = (record) =>
-    load({ rule: record.rule ?? line.game.rule, board: record.board, moves: record.moves.join("") }, record);
-  return readRecord(file, line.game.board).then(open, complain);
+async function loadFile(file) {
+  const signal = loads.next();
+  say(byId("filed"), "Opening…");
+  try {
+    const isPasted = file.name.startsWith("pasted.");
+    const { games, remarks } = await readFile(file, study.game.board, signal);
+    keeper.begin({ name: file.name, rule: isPasted ? study.game.rule : chosenRule, games });
+    // A game is looked at from its end, and a library from its start.
+    if (games[0].nodes.every(({ parent }, index) => index === 0 || parent === index - 1)) study.goTo(endOf(study.root));
+    gameOpened();
+    say(byId("filed"), remarks.map((remark) => `Left out: ${remark}.`).join(" "));
+  } catch (error) {
+    if (signal.aborted) return;
+    say(byId("filed"), "");
+    complain(error);
+  }
 }
+
+/** An address that cannot be read gets no verdict, and its moves are offered for mending. */
+async function loadAddress() {
+  const named = new URLSearchParams(location.search);
+  const [rule, board, moves] = ["rule", "board", "moves"].map((name) => named.get(name) ?? "");
+  const game = { rule: Object.hasOwn(RULES, rule) ? rule : "freestyle", board: BOARDS.includes(board) ? board : "15" };
+  keeper.begin({ name: "", rule: game.rule, games: [emptyGame(game)] });
+  [chosenRule, ruleField.value, boardField.value, answer] = [game.rule, game.rule, game.board, null];
+  render();
+  if (await loadMoves({ rule, board, moves }, insist)) return;
+  [isRefused, field(formById("paste"), "moves").value] = [true, moves];
+  render();
+}
+
+async function recall() {
+  if (await keeper.recall()) gameOpened();
+  else await loadAddress();
+}
+
+function changeGame() {
+  const game = { rule: ruleField.value, board: boardField.value };
+  if (game.rule !== study.game.rule) chosenRule = game.rule;
+  if (study.setGame(game)) return gameOpened();
+  begin(game);
+  say(
+    byId("edited"),
+    "The stones do not fit this board, so this is a new study. The browser’s Back leads to the old one.",
+  );
+}
+
+/** @param {number} offset */
+const sibling = (offset) => study.at.parent?.children[study.at.parent.children.indexOf(study.at) + offset];
 
 const walk = {
-  start: () => goTo(0),
-  back: () => goTo(line.at - 1),
-  next: () => play(line.at < line.moves.length ? [line.moves[line.at]] : ahead.slice(0, 1)),
-  end: () => (line.at < line.moves.length ? goTo(line.moves.length) : play(ahead)),
+  start: () => goTo(study.root),
+  back: () => goTo(study.at.parent),
+  next: () => {
+    const next = nextOf(study.at);
+    return next && next.move !== ahead[0] ? goTo(next) : play(ahead.slice(0, 1));
+  },
+  end: () => (nextOf(study.at) ? goTo(endOf(study.at)) : play(ahead)),
 };
-/** @type {Record<string, () => void>} */
-const KEYS = { ArrowLeft: walk.back, ArrowRight: walk.next, Home: walk.start, End: walk.end };
 
 listBoards(boardField, true);
+prepareLayers(render);
 onAction(byId("walk"), walk);
-onAction(byId("moves"), { go: (at) => goTo(Number(at)) });
-onAction(byId("verdict"), { follow: (length) => study && play(study.line.slice(0, Number(length))) });
-listen({ moves: (moves) => load({ ...line.game, moves }), file: loadFile });
-byId("layers").addEventListener("change", render);
-byId("game").addEventListener("change", changeGame);
-document.addEventListener("keydown", (event) => {
-  if (!(event.key in KEYS) || isField(event.target) || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  KEYS[event.key]();
+onAction(byId("proof"), { follow: (length) => answer && play(answer.line.slice(0, Number(length))) });
+onAction(byId("files"), {
+  new: () => begin(study.game),
+  save: (format) =>
+    saveFile(study, format).then(
+      (text) => say(byId("filed"), text),
+      (error) => report(byId("filed"), error),
+    ),
+  reopen: async (id) => (await keeper.reopen(id)) && gameOpened(),
+  forget: async (id) => confirm("Delete this study?") && (await keeper.remove(id)) && begin(study.game),
 });
-
-if (line.recall()) {
-  goTo(line.at);
-} else {
-  render();
-  const named = new URLSearchParams(location.search);
-  load(Object.fromEntries(["rule", "board", "moves"].map((name) => [name, named.get(name) ?? ""])), null, insist);
-}
+listen({ moves: (moves) => loadMoves({ ...study.game, moves }), file: loadFile });
+byId("game").addEventListener("change", changeGame);
+onKeys({
+  ArrowLeft: walk.back,
+  ArrowRight: walk.next,
+  ArrowUp: () => goTo(sibling(-1)),
+  ArrowDown: () => goTo(sibling(1)),
+  Home: walk.start,
+  End: walk.end,
+});
+addEventListener("popstate", recall);
+recall();
 poll(PERIOD_MS, async () => {
-  const isOpen = study?.position.verdict === "unknown" && !study.position.finished;
+  const isOpen = answer?.position.verdict === "unknown" && !answer.position.finished;
   if ((await solving.poll()) || isOpen) await ask();
 });

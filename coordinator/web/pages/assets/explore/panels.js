@@ -2,7 +2,7 @@
 
 import { address } from "../lib/api.js";
 import { button, h, muted } from "../lib/dom.js";
-import { capital, cpuTime, foulDetails, other, verdictName } from "../lib/words.js";
+import { capital, cpuTime, foulDetails, other, several, verdictName } from "../lib/words.js";
 
 const LINE_SHOWN = 60;
 
@@ -21,7 +21,7 @@ function situation({ position, colony, steering, opening }) {
     ? `${capital(colony.winner)}’s win has been sought here for ${cpuTime(colony.cpu_seconds)}.`
     : position.cannot_win.length > 0
       ? `Whether ${capital(other(position.cannot_win[0]))} can is unknown.`
-      : "This coordinator has no proof of this position.";
+      : "";
   return [
     opening && `Opening ${opening}.`,
     !position.finished && `${capital(position.turn)} to move.`,
@@ -29,22 +29,15 @@ function situation({ position, colony, steering, opening }) {
     steering.is_target && "It is a target.",
     steering.is_raised && "It is raised.",
     steering.is_paused && "It is paused.",
-    isOpen && "Cells without a mark are unknown.",
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-/** @type {(cells: string[], first: number, act: string, current?: number) => HTMLElement} */
-function cellList(cells, first, act, current) {
+/** @type {(cells: string[], first: number) => HTMLElement} */
+function winningLine(cells, first) {
   const items = cells.map((cell, index) =>
-    button(
-      act,
-      index + 1,
-      { "aria-current": index + 1 === current && "step" },
-      h("small", {}, String(first + index)),
-      cell,
-    ),
+    button("follow", index + 1, {}, h("small", {}, String(first + index)), cell),
   );
   return h("ol", { class: "move-list" }, ...items.map((item) => h("li", {}, item)));
 }
@@ -53,47 +46,45 @@ function cellList(cells, first, act, current) {
 function certificate({ rule, board, moves }) {
   const name = `${rule}-${board}-${moves.replace(/[^a-z\d]/g, "").slice(0, 40) || "empty"}.proof`;
   const href = address("api/v1/proof", { rule, board, moves });
-  return [
-    h("p", {}, h("a", { href, download: name }, "Download the certificate"), ", and check it yourself:"),
-    h("pre", {}, `five verify ${name}`),
-  ];
+  const link = h("a", { href, download: name }, "Download the certificate");
+  return [h("p", {}, link, ", and check it with ", h("code", {}, `five verify ${name}`))];
 }
 
-/** @param {Api.Study} study */
-export function verdictPanel(study) {
-  const { position, stones, line, zone } = study;
-  const isProved = position.cannot_win.length > 0 && !position.finished;
-  const defender = capital(position.turn);
+/** @param {Api.Position} position */
+const isProved = ({ cannot_win, finished }) => cannot_win.length > 0 && !finished;
+
+/** @type {(study: Api.Study, played: import("./tree.js").Replay) => HTMLElement[]} */
+export const verdictPanel = (study, { isPlain }) => [
+  h("p", { class: `headline${isProved(study.position) ? " good" : ""}` }, headline(study.position)),
+  muted(situation({ ...study, opening: isPlain ? study.opening : null })),
+];
+
+/** @type {(study: Api.Study, played: import("./tree.js").Replay) => import("../lib/dom.js").Child[]} */
+export function proofPanel({ position, line, zone }, { moves }) {
   const threat = `${capital(other(position.turn))}’s threat is proved`;
+  const reply = zone?.length
+    ? `: ${capital(position.turn)} must play in the zone to change anything.`
+    : ", and no reply changes it.";
+  const title = line.length > 0 ? "A winning line" : isProved(position) ? "The proof" : "No proof yet";
   return [
-    h("p", { class: `headline${isProved ? " good" : ""}` }, headline(position)),
-    muted(situation(study)),
-    zone &&
-      muted(
-        zone.length > 0
-          ? `${threat}: ${defender} must play in the zone to change anything.`
-          : `${threat}, and no reply changes it.`,
-      ),
-    line.length > 0 && h("h2", {}, "A winning line"),
-    line.length > 0 && cellList(line.slice(0, LINE_SHOWN), stones.length + 1, "follow"),
-    ...(isProved ? certificate(position) : []),
+    !position.finished && h("h2", {}, title),
+    line.length > 0 && winningLine(line.slice(0, LINE_SHOWN), moves + 1),
+    zone && muted(threat + reply),
+    ...(isProved(position) ? certificate(position) : []),
   ];
 }
 
-/** @param {import("./line.js").Line} line */
-export const movesPanel = ({ moves, at }) =>
-  moves.length > 0
-    ? cellList(moves, 1, "go", at)
-    : muted("Click the board or paste moves. The arrow keys walk the line.");
-
-/** @param {import("./line.js").Line} line */
-export function notesPanel({ record, comment }) {
-  if (!record) return [];
-  const players = [h("bdi", {}, record.black || "?"), " (Black) against ", h("bdi", {}, record.white || "?")];
+/**
+ * For a position that the coordinator cannot be asked about.
+ * @param {import("./tree.js").Replay} position
+ */
+export function diagramPanel({ stones, turn }) {
+  const black = stones.filter(({ color }) => color === "black").length;
+  const counts = `Black has ${several(black, "stone")} and White ${stones.length - black}, with ${capital(turn)} to move.`;
+  const advice = "Verdicts here need as many of each with Black to move, or one more black stone with White to move.";
   return [
-    (record.black || record.white) && h("p", {}, ...players),
-    ...record.remarks.map(muted),
-    comment && h("p", { class: "comment" }, comment),
+    h("p", { class: "headline" }, "No game reaches this position"),
+    muted(`${counts} ${advice} Any diagram can be saved as SGF for “five solve”.`),
   ];
 }
 

@@ -1,10 +1,14 @@
 // Settles more of a position: its map by the coordinator's engine, or a request to the workers.
 
-import { call, explain, insist, Latest } from "../lib/api.js";
+import { ApiError, call, insist, Latest, report, sleep } from "../lib/api.js";
 import { byId, enable, onAction, say } from "../lib/dom.js";
 import { cpuTime } from "../lib/words.js";
 
-const MAP_SECONDS = 5;
+/** Short rounds come first, so that the marks fill in while one looks. */
+const ROUND_SECONDS = [0.25, 0.5, 1, 2, 4];
+const RANK_SECONDS = 0.3;
+/** A position that is only stepped through gets no search. */
+const DWELL_MS = 400;
 
 /** @param {Api.Request} request */
 function describe({ state, place, cpu_seconds, budget_seconds }) {
@@ -17,12 +21,28 @@ function describe({ state, place, cpu_seconds, budget_seconds }) {
   }[state];
 }
 
+/** @type {(map: Api.Map) => {open: number, text: string}} */
+function tally({ turn, moves }) {
+  const [won, drawn, open] = [turn, "draw", "unknown"].map(
+    (wanted) => moves.filter(({ verdict }) => verdict === wanted).length,
+  );
+  const lost = moves.length - won - drawn - open;
+  return { open, text: `${won} won${drawn > 0 ? `, ${drawn} drawn` : ""}, ${lost} lost, ${open} open.` };
+}
+
+/** @type {(text: string, isWorking?: boolean) => void} */
+function tell(text, isWorking = false) {
+  say(byId("solved"), text);
+  byId("solved").classList.toggle("working", isWorking);
+}
+
 export class SolvingPanel {
-  #line;
+  #engine;
   #refresh;
   #tasks = new Latest();
   /** The position that the message is about. */
   #place = "";
+  #hasSearched = false;
   /** @type {number | null} */
   #request = null;
   /** @type {Api.Status | null} */
@@ -31,40 +51,49 @@ export class SolvingPanel {
   #position = null;
 
   /**
-   * @param {import("./line.js").Line} line
+   * @param {import("../engine/panel.js").EnginePanel} engine
    * @param {() => unknown} refresh Asks for the position again.
+   * @param {() => unknown} redraw
    */
-  constructor(line, refresh) {
-    this.#line = line;
+  constructor(engine, refresh, redraw) {
+    this.#engine = engine;
     this.#refresh = refresh;
     onAction(byId("solve-actions"), {
-      map: () => this.#attempt((signal) => this.#map(signal)),
+      map: () => this.#attempt((signal) => this.#search(signal)),
       ask: () => this.#attempt((signal) => this.#ask(false, signal)),
       askMap: () => this.#attempt((signal) => this.#ask(true, signal)),
     });
     insist("status").then((status) => {
       this.#status = status;
-      this.follow(this.#position);
+      redraw();
     });
   }
 
-  /** @param {Api.Position | null} position Null until it has come. */
-  follow(position) {
-    const place = JSON.stringify(this.#line.position);
+  /**
+   * @param {Api.Position | null} position Null until it has come.
+   * @param {boolean} isLive Whether a search starts by itself.
+   */
+  follow(position, isLive) {
+    const place = position ? [position.rule, position.board, position.moves].join() : "";
     if (place !== this.#place) {
       this.#tasks.next();
-      this.#request = null;
-      say(byId("solved"), "");
+      [this.#request, this.#hasSearched] = [null, false];
+      tell("");
     }
     [this.#place, this.#position] = [place, position];
     const [hasEngine, hasWorkers] = [Boolean(this.#status?.engine_seconds), Boolean(this.#status?.request_seconds)];
-    const hasMap = position !== null && !position.finished && position.board !== "unbounded";
-    const isOpen = position?.verdict === "unknown" && !position.finished;
-    byId("solving").hidden = !hasEngine && !hasWorkers;
+    const goesOn = position !== null && !position.finished;
+    const isLost = goesOn && ![position.turn, "draw", "unknown"].includes(position.verdict);
+    const hasMap = goesOn && !isLost && position.board !== "unbounded";
+    const isOpen = goesOn && position.verdict === "unknown";
+    if (position) byId("solve-actions").hidden = (!hasEngine && !hasWorkers) || (!hasMap && !isOpen);
     for (const act of ["ask", "askMap"]) {
       byId("solve-actions").querySelector(`[data-act="${act}"]`)?.toggleAttribute("hidden", !hasWorkers);
     }
     enable(byId("solve-actions"), { map: hasEngine && hasMap, ask: isOpen, askMap: hasMap });
+    if (isLive && hasEngine && (hasMap || isOpen) && !this.#hasSearched) {
+      this.#attempt((signal) => this.#searchUnasked(signal));
+    }
   }
 
   /** Shows how the request stands, and tells whether there is one. */
@@ -79,38 +108,59 @@ export class SolvingPanel {
   /** @param {Api.Request} request */
   #show(request) {
     this.#request = ["waiting", "running"].includes(request.state) ? request.id : null;
-    say(byId("solved"), describe(request));
+    tell(describe(request), this.#request !== null);
   }
 
   /** @param {(signal: AbortSignal) => Promise<void>} task */
   async #attempt(task) {
     const signal = this.#tasks.next();
+    this.#hasSearched = true;
     try {
       await task(signal);
-      this.#refresh();
     } catch (error) {
-      if (!signal.aborted) say(byId("solved"), explain(error));
+      if (signal.aborted) return;
+      tell("");
+      report(byId("solved"), error);
     }
   }
 
   /** @param {AbortSignal} signal */
-  async #map(signal) {
-    const seconds = Math.min(this.#status?.engine_seconds ?? 1, MAP_SECONDS);
-    say(byId("solved"), `Searching every move, for up to ${seconds} s…`);
-    /** @type {Api.Map} */
-    const { turn, moves } = await call("engine/map", { json: { position: this.#line.position, seconds }, signal });
-    const [won, drawn, open] = [turn, "draw", "unknown"].map(
-      (wanted) => moves.filter(({ verdict }) => verdict === wanted).length,
-    );
-    const more = open > 0 ? " Map them again to go on from here." : "";
-    say(
-      byId("solved"),
-      `${won} won${drawn > 0 ? `, ${drawn} drawn` : ""}, ${moves.length - won - drawn - open} lost, ${open} open.${more}`,
-    );
+  async #searchUnasked(signal) {
+    do await sleep(DWELL_MS);
+    while (this.#engine.isBusy && !signal.aborted);
+    signal.throwIfAborted();
+    await this.#search(signal).catch((error) => {
+      // Other visitors have the engine, and nobody asked for this.
+      if (error instanceof ApiError && error.isPassing) tell("The engine is busy, so the search has stopped.");
+      else throw error;
+    });
+  }
+
+  /** @param {AbortSignal} signal */
+  async #search(signal) {
+    if (!this.#position) return;
+    const { rule, board, moves } = this.#position;
+    let text = "";
+    tell("Searching…", true);
+    for (const [round, seconds] of (board === "unbounded" ? [] : ROUND_SECONDS).entries()) {
+      const counts = tally(await call("engine/map", { json: { position: { rule, board, moves }, seconds }, signal }));
+      tell((text = counts.text), counts.open > 0);
+      await this.#refresh();
+      if (counts.open === 0) return;
+      if (this.#engine.isBusy) break;
+      if (round === 0) await this.#engine.rank(RANK_SECONDS, signal);
+    }
+    if (!this.#engine.isBusy) await this.#engine.rank(1, signal);
+    await this.#refresh();
+    signal.throwIfAborted();
+    tell(text && `${text} Map them again to go on from here.`);
   }
 
   /** @type {(map: boolean, signal: AbortSignal) => Promise<void>} */
   async #ask(map, signal) {
-    this.#show(await call("requests", { json: { ...this.#line.position, map }, signal }));
+    if (!this.#position) return;
+    const { rule, board, moves } = this.#position;
+    this.#show(await call("requests", { json: { rule, board, moves, map }, signal }));
+    await this.#refresh();
   }
 }

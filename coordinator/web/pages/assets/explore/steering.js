@@ -1,26 +1,31 @@
 // The operator's tools in the explorer.
 
-import { call, explain } from "../lib/api.js";
-import { byId, field, formById, onAction, show } from "../lib/dom.js";
+import { ApiError, call, report } from "../lib/api.js";
+import { byId, field, formById, h, onAction, say, show } from "../lib/dom.js";
 import { isSignedIn, orderTable, steer, undo } from "../lib/operator.js";
 
+const TOOLS = { pin: "pins the move", ban: "bans the move" };
+
 export class SteeringPanel {
-  #line;
+  #study;
   #refresh;
 
   /**
-   * @param {import("./line.js").Line} line
+   * @param {import("./study.js").Study} study
    * @param {() => unknown} refresh Called after each change.
    */
-  constructor(line, refresh) {
-    this.#line = line;
+  constructor(study, refresh) {
+    this.#study = study;
     this.#refresh = refresh;
     if (!isSignedIn()) return;
     byId("steering").hidden = false;
+    field(formById("tool"), "tool").append(
+      ...Object.entries(TOOLS).map(([value, text]) => h("option", { value }, text)),
+    );
     onAction(byId("steering"), {
-      target: () => this.#report(steer("target", line.position)),
-      raise: () => this.#report(steer("raise", line.position)),
-      pause: () => this.#report(steer("pause", line.position)),
+      target: () => this.#report(this.#steer("target")),
+      raise: () => this.#report(this.#steer("raise")),
+      pause: () => this.#report(this.#steer("pause")),
       undo: (id) => this.#report(undo(id)),
     });
     this.#report(Promise.resolve(""));
@@ -32,10 +37,16 @@ export class SteeringPanel {
    */
   takes(cell) {
     const tool = field(formById("tool"), "tool");
-    if (!isSignedIn() || tool.value === "play") return false;
-    this.#report(steer(tool.value, this.#line.position, cell));
+    if (!(tool.value in TOOLS)) return false;
+    this.#report(this.#steer(tool.value, cell));
     tool.value = "play";
     return true;
+  }
+
+  /** @type {(action: string, cell?: string) => Promise<string>} */
+  async #steer(action, cell) {
+    if (!this.#study.position) throw new ApiError("no game reaches this position", 400);
+    return steer(action, this.#study.position, cell);
   }
 
   /** @param {Promise<string>} change */
@@ -44,11 +55,11 @@ export class SteeringPanel {
       const done = await change;
       show(byId("orders"), orderTable(await call("steering"), "No order is in force."));
       byId("steered").className = "good";
-      show(byId("steered"), done);
+      say(byId("steered"), done);
       if (done) this.#refresh();
     } catch (error) {
       byId("steered").className = "problem";
-      show(byId("steered"), explain(error));
+      report(byId("steered"), error);
     }
   }
 }

@@ -4,7 +4,7 @@ import { byId, say } from "./dom.js";
 
 const PATIENCE_MS = 20_000;
 const RETRY_MS = 1500;
-const LOST = "The coordinator does not answer. This is the last that it said; the page keeps trying.";
+const LOST = "The coordinator does not answer. This is the last that it said; the page keeps trying to reach it.";
 
 export class ApiError extends Error {
   /**
@@ -39,7 +39,28 @@ export function address(path, query = {}) {
   return search ? `${path}?${search}` : path;
 }
 
-/** @type {(route: string, options?: Options) => Promise<any>} */
+let isProbing = false;
+
+/** Tries until the coordinator is back, whatever request it was that failed. */
+async function lost() {
+  say(byId("connection"), LOST);
+  if (isProbing) return;
+  for (isProbing = true; byId("connection").textContent === LOST;) {
+    await sleep(RETRY_MS);
+    await call("/healthz").catch(() => {});
+  }
+  isProbing = false;
+}
+
+function reached() {
+  say(byId("connection"), "");
+  document.querySelectorAll("[data-outage]").forEach((element) => say(/** @type {HTMLElement} */ (element), ""));
+}
+
+/**
+ * A route is below `api/v1`, unless it starts with `/`.
+ * @type {(route: string, options?: Options) => Promise<any>}
+ */
 export async function call(route, { method, query, json, file, token, signal, wantsFile } = {}) {
   const body = json ? JSON.stringify(json) : file;
   const headers = {
@@ -51,7 +72,7 @@ export async function call(route, { method, query, json, file, token, signal, wa
   const request = { method: method ?? (body ? "POST" : "GET"), headers, body, signal: AbortSignal.any(signals) };
   let response, text;
   try {
-    response = await fetch(address(`api/v1/${route}`, query), request);
+    response = await fetch(address(route.startsWith("/") ? `.${route}` : `api/v1/${route}`, query), request);
     if (wantsFile && response.ok) return await response.blob();
     text = await response.text();
   } catch {
@@ -59,15 +80,18 @@ export async function call(route, { method, query, json, file, token, signal, wa
   }
   const type = response?.headers.get("Content-Type") ?? "";
   const isProxyError = response && response.status >= 500 && !type.includes("problem+json");
-  say(byId("connection"), text === undefined || isProxyError ? LOST : "");
-  if (!response || text === undefined || isProxyError) throw new ApiError("the coordinator does not answer", 0);
+  if (!response || text === undefined || isProxyError) {
+    lost();
+    throw new ApiError("the coordinator does not answer", 0);
+  }
+  reached();
   const answer = type.includes("json") ? JSON.parse(text) : text;
   if (response.ok) return answer;
   throw new ApiError(answer.detail ?? `the request was refused (${response.status})`, response.status);
 }
 
 /** @param {number} ms */
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
  * Like `call`, but waits out a lost connection or a busy coordinator.
@@ -109,6 +133,15 @@ export function explain(error) {
   if (!(error instanceof ApiError)) throw error;
   // Cells and file names keep their case.
   return `${error.message.replace(/^[a-z](?=[a-z]*[ '])/, (first) => first.toUpperCase())}.`;
+}
+
+/**
+ * Shows a failure. That of a lost connection goes when the connection is back.
+ * @type {(element: HTMLElement, error: unknown) => void}
+ */
+export function report(element, error) {
+  say(element, explain(error));
+  element.toggleAttribute("data-outage", error instanceof ApiError && error.status === 0);
 }
 
 /** Of a series of tasks, each calls off the one before. */

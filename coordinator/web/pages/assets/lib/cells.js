@@ -24,3 +24,21 @@ export const cellsIn = (text) => text.match(/\(-?\d+,-?\d+\)|[a-z]\d+/g) ?? [];
 
 /** @param {number} ply From 0. */
 export const colorOf = (ply) => (ply % 2 === 0 ? "black" : "white");
+
+/** @type {(board: string) => string[]} */
+export const cellsOf = (board) =>
+  Array.from({ length: Number(board) ** 2 }, (_, index) =>
+    nameOf({ x: index % Number(board), y: Math.floor(index / Number(board)) }),
+  );
+
+/** @type {(cell: string, board: string) => boolean} */
+export function isOnBoard(cell, board) {
+  const { x, y } = pointOf(cell);
+  return board === "unbounded" || (Math.min(x, y) >= 0 && Math.max(x, y) < Number(board));
+}
+
+/**
+ * A, B and so on.
+ * @param {number} index
+ */
+export const letterOf = (index) => (index < 26 ? String.fromCharCode(65 + index) : String(index + 1));

@@ -18,7 +18,7 @@ function fill(element, attributes, children) {
       element.setAttribute(name, value === true ? "" : String(value));
     }
   }
-  element.append(...present(children));
+  for (const child of present(children)) element.append(child);
   return element;
 }
 
@@ -78,16 +78,42 @@ function copyAttributes(from, to) {
 export function say(element, text) {
   show(element, text);
   element.hidden = !text;
+  element.removeAttribute("data-outage");
 }
 
+const [DOUBLE_TAP_MS, DOUBLE_TAP_PIXELS] = [400, 12];
+/** @type {WeakSet<Event>} */
+const repeats = new WeakSet();
+let lastTap = { time: -Infinity, x: 0, y: 0 };
+addEventListener(
+  "click",
+  (event) => {
+    // Not every browser counts taps.
+    const [last, { timeStamp: time, clientX: x, clientY: y }] = [lastTap, event];
+    const isTap = event instanceof PointerEvent && event.pointerType === "touch";
+    const isNear = time - last.time < DOUBLE_TAP_MS && Math.hypot(x - last.x, y - last.y) < DOUBLE_TAP_PIXELS;
+    if (isTap) lastTap = { time, x, y };
+    if (event.detail > 1 || (isTap && isNear)) repeats.add(event);
+  },
+  { capture: true },
+);
+
 /**
- * Handles clicks on the buttons within, by their `data-act` and `data-value`.
+ * Whether a click is the second half of a double one, which lands on whatever the first has put there.
+ * @param {Event} event
+ */
+export const isRepeat = (event) => repeats.has(event);
+
+/**
+ * Handles clicks on the buttons within, by their `data-act` and `data-value`. A double click counts
+ * once, except within `data-repeats`.
  * @type {(parent: Element, actions: Record<string, (value: string) => unknown>) => void}
  */
 export function onAction(parent, actions) {
-  parent.addEventListener("click", ({ target }) => {
-    const button = target instanceof Element && target.closest("[data-act]");
-    if (button instanceof HTMLElement) actions[button.dataset.act ?? ""]?.(button.dataset.value ?? "");
+  parent.addEventListener("click", (event) => {
+    const button = event.target instanceof Element && event.target.closest("[data-act]");
+    if (!(button instanceof HTMLElement) || (isRepeat(event) && !button.closest("[data-repeats]"))) return;
+    actions[button.dataset.act ?? ""]?.(button.dataset.value ?? "");
   });
 }
 
@@ -102,13 +128,47 @@ export function enable(parent, enabled) {
   }
 }
 
-/** @type {(form: HTMLFormElement, submit: () => unknown) => void} */
+/**
+ * Until `submit` has settled the form is busy, and is not sent again.
+ * @type {(form: HTMLFormElement, submit: () => unknown) => void}
+ */
 export function onSubmit(form, submit) {
-  form.addEventListener("submit", (event) => {
+  form.addEventListener("click", (event) => {
+    if (isRepeat(event) && event.target instanceof HTMLButtonElement) event.preventDefault();
+  });
+  form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    submit();
+    if (form.hasAttribute("aria-busy")) return;
+    form.setAttribute("aria-busy", "true");
+    try {
+      await submit();
+    } finally {
+      form.removeAttribute("aria-busy");
+    }
   });
 }
+
+/** @type {(file: Blob, name: string) => void} */
+export function download(file, name) {
+  const href = URL.createObjectURL(file);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * Calls the action of a key, unless a field has the keyboard.
+ * @param {Record<string, () => unknown>} actions
+ */
+export function onKeys(actions) {
+  document.addEventListener("keydown", (event) => {
+    if (!(event.key in actions) || isField(event.target) || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    actions[event.key]();
+  });
+}
+
+/** @param {EventTarget | null} target */
+export const isField = (target) => target instanceof Element && target.matches("select, textarea, input:not([type])");
 
 /** @param {string} text */
 export const muted = (text) => h("p", { class: "muted" }, text);

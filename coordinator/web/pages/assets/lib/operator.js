@@ -32,8 +32,18 @@ export async function signIn(token) {
   }
 }
 
+/** @param {unknown} error */
+export const isSignedOut = (error) => error instanceof ApiError && error.status === 401;
+
+export const ownToken = () => (isSignedIn() && sessionStorage.getItem(KEY)) || "";
+
 /** @type {typeof call} */
-export const operate = (route, options) => call(route, { ...options, token: sessionStorage.getItem(KEY) ?? "" });
+export const operate = (route, options) =>
+  call(route, { ...options, token: ownToken() }).catch((error) => {
+    if (!isSignedOut(error)) throw error;
+    signOut();
+    throw new ApiError("the operator's token has changed: sign in again", 401);
+  });
 
 /**
  * Adds a target or gives an order, and says what was done.

@@ -20,6 +20,9 @@ export const count = (number) => whole.format(number);
 /** @param {number} number */
 export const about = (number) => rough.format(number);
 
+/** @type {(number: number, thing: string) => string} */
+export const several = (number, thing) => `${count(number)} ${thing}${number === 1 ? "" : "s"}`;
+
 /** @param {string} word */
 export const capital = (word) => word.charAt(0).toUpperCase() + word.slice(1);
 
@@ -47,7 +50,8 @@ export const targetName = ({ name, moves }) =>
   name || (moves === null ? "A diagram" : cellsIn(moves).join(" ") || "The empty board");
 
 /** @param {Api.Verdict} verdict */
-export const verdictName = (verdict) => (verdict === "draw" ? "A draw" : `${capital(verdict)} wins`);
+export const verdictName = (verdict) =>
+  verdict === "unknown" ? "Unknown" : verdict === "draw" ? "A draw" : `${capital(verdict)} wins`;
 
 /** @param {Api.Target} target */
 export function stateName({ state, verdict }) {
@@ -58,10 +62,11 @@ export function stateName({ state, verdict }) {
 /** @type {(game: Api.Game, moves: string) => string} */
 export const explorerLink = ({ rule, board }, moves) => address("explore", { rule, board, moves });
 
+export const BOARDS = [...Array.from({ length: 22 }, (_, index) => String(index + 5)), "unbounded"];
+
 /** @type {(select: Element, hasUnbounded: boolean) => void} */
 export function listBoards(select, hasUnbounded) {
-  const sizes = Array.from({ length: 22 }, (_, index) => String(index + 5));
-  const boards = hasUnbounded ? [...sizes, "unbounded"] : sizes;
+  const boards = hasUnbounded ? BOARDS : BOARDS.slice(0, -1);
   show(select, ...boards.map((board) => h("option", { value: board, selected: board === "15" }, boardName(board))));
 }
 

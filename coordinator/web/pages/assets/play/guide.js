@@ -1,13 +1,13 @@
 // What the player is asked at each step, and what has been done.
 
-import { thumbnail } from "../board/picture.js";
-import { cellsIn, colorOf, nameOf, pointOf } from "../lib/cells.js";
+import { openingThumbnail } from "../board/picture.js";
+import { cellsIn, colorOf, letterOf, nameOf, pointOf } from "../lib/cells.js";
 import { button, h, muted } from "../lib/dom.js";
-import { capital, other } from "../lib/words.js";
+import { capital, other, several } from "../lib/words.js";
 
 /** @typedef {import("./store.js").Game} Game */
 
-const NAMED_RULES = ["competition", "rif", "yamaguchi"];
+export const NAMED_RULES = ["competition", "rif", "yamaguchi"];
 
 /** @type {(game: Game, state: Api.GameState) => string} */
 export const ownColor = (game, state) => (state.black === game.seat ? "black" : "white");
@@ -25,9 +25,15 @@ const namesOpening = (game, state) => state.moves.length === 0 && NAMED_RULES.in
 /** @type {(game: Game, state: Api.GameState, due: Api.Due) => string[]} */
 function question(game, state, { kind, square, total }) {
   const number = state.moves.length + 1;
+  const declared = state.history.find(({ action }) => action.startsWith("declare"))?.action.split(" ")[1];
+  const offers = Number(declared ?? game.terms.offers);
+  const duty = offers ? ` Black will have to offer ${several(offers, "fifth move")}.` : "";
   switch (kind) {
     case "choice":
-      return ["Swap colours, or stay?", "The stones stay as they are. Take the colour whose chances you prefer."];
+      return [
+        `Swap colours, or stay?${offers ? ` N = ${offers}` : ""}`,
+        `The stones stay as they are.${duty} Take the colour whose chances you prefer.`,
+      ];
     case "count":
       return [
         "Name N, the number of fifth moves",
@@ -74,7 +80,7 @@ function openingButtons(openings, board) {
   const shift = (Number(board) - 15) / 2;
   const buttons = openings.map(({ code, name, kanji, moves }) => {
     const cells = moves.map(pointOf).map(({ x, y }) => nameOf({ x: x + shift, y: y + shift }));
-    return button("do", cells.join(";"), { title: kanji }, thumbnail(moves), h("b", {}, code), ` ${name}`);
+    return button("do", cells.join(";"), { title: kanji }, openingThumbnail(moves), h("b", {}, code), ` ${name}`);
   });
   return h("div", { class: "openings" }, ...buttons);
 }
@@ -89,7 +95,9 @@ export function choices(game, state, openings) {
   if (namesOpening(game, state)) return openingButtons(openings, game.terms.board);
   if (!["choice", "count", "keep"].includes(due.kind)) return null;
   const buttons = due.options.map((action) => {
-    const name = due.kind === "count" ? action.replace("declare", "N =") : choiceName(action, due.color);
+    const cell = action.split(" ")[1];
+    const kept = `Keep ${letterOf(state.offers.indexOf(cell))}: ${cell}`;
+    const name = { count: action.replace("declare", "N ="), keep: kept }[due.kind] ?? choiceName(action, due.color);
     return button("do", action, { class: "primary" }, name);
   });
   return h("div", { class: "row" }, ...buttons);
@@ -112,13 +120,16 @@ function deed(action, color) {
   return deeds[verb];
 }
 
-/** @type {(game: Game, state: Api.GameState) => import("../lib/dom.js").Child[]} */
-export function log(game, { moves, history, opening }) {
+/** @type {(game: Game, state: Api.GameState, shown: number) => import("../lib/dom.js").Child[]} */
+export function log(game, { moves, history, opening }, shown) {
   const decisions = history.filter(({ action }) => cellsIn(action)[0] !== action);
   const steps = decisions.map(({ seat, color, action }) =>
     h("li", {}, `${seat === game.seat ? "You" : "The computer"} ${deed(action, color)}.`),
   );
-  const cells = moves.map((cell, ply) => h("li", { class: "move" }, h("small", {}, String(ply + 1)), cell));
+  const cells = moves.map((cell, ply) => {
+    const attributes = { "aria-current": ply + 1 === shown && "step" };
+    return h("li", {}, button("view", ply + 1, attributes, h("small", {}, String(ply + 1)), cell));
+  });
   return [
     opening && h("p", {}, `Opening ${opening}`),
     cells.length > 0 ? h("ol", { class: "move-list" }, ...cells) : muted("None yet."),

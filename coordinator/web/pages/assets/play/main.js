@@ -1,10 +1,11 @@
 import { Board } from "../board/board.js";
+import { fiveOf } from "../board/five.js";
 import { legend } from "../board/marks.js";
 import { stonesOf } from "../board/picture.js";
 import { EnginePanel } from "../engine/panel.js";
-import { explain, insist } from "../lib/api.js";
+import { ApiError, explain, insist } from "../lib/api.js";
 import { cellsIn, colorOf } from "../lib/cells.js";
-import { byId, enable, h, onAction, show } from "../lib/dom.js";
+import { button, byId, enable, field, formById, h, onAction, onKeys, onSubmit, say, show } from "../lib/dom.js";
 import { capital, explorerLink, gameName } from "../lib/words.js";
 import { choiceName, choices, guide, log, ownColor } from "./guide.js";
 import { marksOf, MEANINGS } from "./marks.js";
@@ -13,56 +14,90 @@ import { openSetup, prepareSetup } from "./setup.js";
 import * as store from "./store.js";
 
 const UNSAVED = "This browser does not let the page save the game. Download it to keep it.";
-const ELSEWHERE = "This game goes on in another tab. Reload this one to take it up here.";
 
-const board = new Board(byId("board"), pick);
-const engine = new EnginePanel(render);
+const board = new Board(byId("board"), (cell, isEmpty) => isEmpty && pick(cell));
+const engine = new EnginePanel(render, ({ length }) => view(length));
 /** @type {Session | null} */
 let session = null;
 /** @type {Api.Opening[]} */
 let openings = [];
 /** @type {string[]} */
 let hinted = [];
+/** How many moves the person has stepped back, to look. */
+let behind = 0;
 
 /** @type {(text: string, kind?: string, details?: string) => void} */
 function tell(text, kind = "problem", details = "") {
+  say(byId("message"), "");
   show(byId("message"), text && h("p", { class: kind }, text), details && h("pre", {}, details));
+  byId("message").hidden = !text && !details;
 }
 
 /** @param {unknown} error */
 function complain(error) {
   const text = explain(error);
-  if (text) tell(text);
+  if (!text) return;
+  tell(text);
+  byId("message").toggleAttribute("data-outage", error instanceof ApiError && error.status === 0);
 }
 
 function render() {
   if (!session?.state) return;
-  const { game, state, due } = session;
-  engine.follow(game.terms, state.moves, state.moves);
-  const marks = [...marksOf(game, state, hinted), ...engine.marks];
-  const isPlacing = due?.kind === "stone" || due?.kind === "offer";
-  board.draw(
-    { board: game.terms.board, stones: stonesOf(state.moves, true), marks },
-    isPlacing ? colorOf(state.moves.length) : null,
-  );
+  const { game, state } = session;
+  const [due, moves] = [behind === 0 ? session.due : null, state.moves.slice(0, state.moves.length - behind)];
+  engine.follow(game.terms, moves, state.moves);
+  const marks = [...(behind === 0 ? marksOf(game, state, hinted) : []), ...engine.marks];
+  const [stones, isPlacing] = [stonesOf(moves, true), due?.kind === "stone" || due?.kind === "offer"];
+  const five = fiveOf(stones, game.terms.rule);
+  board.draw({ board: game.terms.board, stones, marks, five }, isPlacing ? colorOf(moves.length) : null);
   show(byId("legend"), ...legend(MEANINGS, marks));
   show(
     byId("players"),
     `${gameName(game.terms)}. You are ${capital(ownColor(game, state))}, against ${store.opponent(game)}.`,
   );
-  show(byId("guide"), ...guide(game, state));
-  show(byId("choices"), choices(game, state, openings));
-  show(byId("log"), ...log(game, state));
+  const looking = behind > 0 && !state.ending && [h("p", { class: "headline" }, "Looking back")];
+  show(byId("guide"), ...(looking || guide(game, state)));
+  show(byId("choices"), looking ? button("last", "", {}, "Return to the game") : choices(game, state, openings));
+  show(byId("log"), ...log(game, state, moves.length));
+  byId("far").hidden = game.terms.board !== "unbounded" || state.ending !== null;
   byId("explore").setAttribute("href", explorerLink(game.terms, state.moves.join("")));
-  enable(byId("controls"), { undo: session.undoPoint >= 0, hint: Boolean(due), resign: Boolean(due) });
+  enable(byId("walk"), { start: moves.length > 0, back: moves.length > 0, next: behind > 0, last: behind > 0 });
+  enable(byId("controls"), { undo: session.undoPoint >= 0, hint: Boolean(due), resign: Boolean(due), download: true });
+}
+
+/**
+ * Clears the table of all that told of a game.
+ * @type {(size: string, headline: string, action?: HTMLElement) => void}
+ */
+function clear(size, headline, action) {
+  engine.clear();
+  engine.follow({ rule: "", board: "" }, null, []);
+  board.draw({ board: size, stones: [], marks: [] }, null);
+  for (const id of ["legend", "players", "log"]) show(byId(id));
+  show(byId("guide"), h("p", { class: "headline" }, headline));
+  show(byId("choices"), action);
+  tell("");
+  byId("far").hidden = true;
+  byId("explore").setAttribute("href", "explore");
+  for (const control of document.querySelectorAll("#walk button, #controls button:not([data-act=new])")) {
+    control.setAttribute("disabled", "");
+  }
 }
 
 function changed() {
   const fatal =
     session?.state?.ending && session.state.forbidden.find(({ move }) => move === session?.state?.moves.at(-1));
-  hinted = [];
+  [hinted, behind] = [[], 0];
+  engine.clear();
   if (fatal) tell("", "", fatal.explanation);
   else tell(session?.isSaved ? "" : UNSAVED);
+  render();
+}
+
+/** @param {number} moves How many to show. The game stays as it is. */
+function view(moves) {
+  const all = session?.state?.moves.length ?? 0;
+  behind = all - Math.max(0, Math.min(all, moves));
   render();
 }
 
@@ -73,7 +108,7 @@ function act(actions) {
 
 /** @param {string} cell */
 function pick(cell) {
-  if (!session?.due || !session.state) return;
+  if (!session?.due || !session.state || behind > 0) return;
   const { game, state, due } = session;
   const foul = state.forbidden.find(({ move }) => move === cell);
   if (due.kind === "offer" || due.kind === "keep") act([`${due.kind} ${cell}`]);
@@ -83,9 +118,21 @@ function pick(cell) {
   else act([cell]);
 }
 
+function pickTyped() {
+  const box = field(formById("far"), "cell");
+  const cell = box.value
+    .toLowerCase()
+    .replace(/\s/g, "")
+    .replace(/^-?\d+,-?\d+$/, "($&)");
+  if (cellsIn(cell)[0] !== cell) return tell("Type one cell, such as h8 or 500,-40.");
+  pick(cell);
+  box.value = "";
+}
+
 async function hint() {
   const color = session?.due?.color;
   if (!session || !color) return;
+  engine.clear();
   tell("Thinking…", "muted");
   const actions = await session.hint();
   hinted = cellsIn(actions.join(" "));
@@ -95,31 +142,63 @@ async function hint() {
 
 function showTable() {
   [byId("setup").hidden, byId("table").hidden] = [true, false];
+  byId("guide").focus();
   scrollTo(0, 0);
+}
+
+function close() {
+  session?.close();
+  session = null;
+  byId("resume").hidden = true;
 }
 
 /** @param {store.Game} game */
 function open(game) {
-  session?.close();
+  close();
   session = new Session(game, changed);
+  clear(game.terms.board, "Opening the game…");
   showTable();
   session.resume().catch(complain);
 }
 
-prepareSetup(open, showTable);
-onAction(byId("choices"), { do: (actions) => act(actions.split(";")) });
+/** @param {string} started */
+function takeUp(started) {
+  const game = store.load(started);
+  if (game) open(game);
+  else openSetup(false);
+}
+
+const shown = () => (session?.state?.moves.length ?? 0) - behind;
+const walk = {
+  start: () => view(0),
+  back: () => view(shown() - 1),
+  next: () => view(shown() + 1),
+  last: () => view(Infinity),
+};
+
+prepareSetup({ open, resume: showTable, deleted: (started) => session?.game.started === started && close() });
+onAction(byId("choices"), { do: (actions) => act(actions.split(";")), last: walk.last, takeUp });
+onAction(byId("walk"), walk);
+onAction(byId("log"), { view: (moves) => view(Number(moves)) });
+onKeys({ ArrowLeft: walk.back, ArrowRight: walk.next });
+onSubmit(formById("far"), pickTyped);
 onAction(byId("controls"), {
   undo: () => session?.undo().catch(complain),
   hint: () => hint().catch(complain),
-  resign: () => act(["resign"]),
+  resign: () => confirm("Resign this game?") && act(["resign"]),
   download: () => session && store.download(session.game).catch(complain),
-  new: () => openSetup(true),
+  new: () => {
+    engine.clear();
+    openSetup(session !== null);
+    byId("terms").querySelector("select")?.focus();
+  },
 });
 addEventListener("storage", (event) => {
-  if (!session || !store.isOverwritten(event, session.game)) return;
-  session.close();
-  session = null;
-  tell(ELSEWHERE);
+  if (!session || !store.isAbout(event, session.game)) return;
+  const { terms, started } = session.game;
+  close();
+  if (event.newValue === null) clear(terms.board, "This game was deleted in another tab");
+  else clear(terms.board, "This game goes on in another tab", button("takeUp", started, {}, "Take it up here"));
 });
 insist("openings").then((named) => {
   openings = named;

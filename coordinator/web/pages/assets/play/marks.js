@@ -1,6 +1,6 @@
 // What the board shows of a game besides its stones.
 
-import { nameOf } from "../lib/cells.js";
+import { cellsOf, letterOf } from "../lib/cells.js";
 
 /** @typedef {import("../board/marks.js").Mark} Mark */
 
@@ -14,11 +14,7 @@ export const MEANINGS = {
 
 /** @type {(board: string, state: Api.GameState, due: Api.Due) => string[]} */
 function mirrors(board, { moves, offers }, { options }) {
-  const size = Number(board);
-  const cells = Array.from({ length: size * size }, (_, index) =>
-    nameOf({ x: index % size, y: Math.floor(index / size) }),
-  );
-  return cells.filter((cell) => ![...moves, ...offers].includes(cell) && !options.includes(`offer ${cell}`));
+  return cellsOf(board).filter((cell) => ![...moves, ...offers].includes(cell) && !options.includes(`offer ${cell}`));
 }
 
 /** @type {(game: import("./store.js").Game, state: Api.GameState, hinted: string[]) => Mark[]} */
@@ -29,7 +25,7 @@ export function marksOf(game, state, hinted) {
   const fouls = game.warns && state.request ? state.forbidden : [];
   return [
     ...all(due?.square ? due.options : [], "allowed"),
-    ...all(state.offers, "offer").map((mark, index) => ({ ...mark, label: String.fromCharCode(65 + index) })),
+    ...all(state.offers, "offer").map((mark, index) => ({ ...mark, label: letterOf(index) })),
     ...all(due?.kind === "offer" ? mirrors(game.terms.board, state, due) : [], "mirror"),
     ...fouls.flatMap(({ move, foul }) =>
       all([move], "forbidden").map((mark) => ({ ...mark, text: `${mark.text} (${foul})` })),

@@ -1,7 +1,7 @@
 // One game in progress. The coordinator referees it, and each accepted action is saved at once.
 
 import { ApiError, call, insist, Latest } from "../lib/api.js";
-import { result } from "./guide.js";
+import { NAMED_RULES, result } from "./guide.js";
 import * as store from "./store.js";
 
 export class Session {
@@ -27,13 +27,14 @@ export class Session {
     return request?.seat === this.game.seat && !this.#isActing ? request : null;
   }
 
-  /** The number of actions before the person's last; -1 if he has none. */
+  /** The number of actions before the person's last; -1 if he has none. A named opening is one. */
   get undoPoint() {
-    return this.state?.history.findLastIndex(({ seat }) => seat === this.game.seat) ?? -1;
+    const last = this.state?.history.findLastIndex(({ seat }) => seat === this.game.seat) ?? -1;
+    return last === 2 && NAMED_RULES.includes(this.game.terms.opening) ? 0 : last;
   }
 
   resume() {
-    return this.#advance(this.game.actions, insist);
+    return this.#advance(this.game.actions);
   }
 
   close() {
@@ -42,11 +43,13 @@ export class Session {
 
   /** @param {string[]} actions */
   act(actions) {
-    return this.#advance([...this.game.actions, ...actions], call);
+    return this.#advance([...this.game.actions, ...actions]);
   }
 
+  /** A finished game stays as it is, and play goes on in a copy. */
   undo() {
-    return this.#advance(this.game.actions.slice(0, this.undoPoint), insist);
+    if (this.state?.ending) this.game = { ...this.game, started: Date.now() };
+    return this.#advance(this.game.actions.slice(0, this.undoPoint));
   }
 
   /** @returns {Promise<string[]>} */
@@ -57,13 +60,13 @@ export class Session {
 
   /**
    * Makes `actions` the game's, and lets the computer answer.
-   * @type {(actions: string[], request: typeof call) => Promise<void>}
+   * @type {(actions: string[]) => Promise<void>}
    */
-  async #advance(actions, request) {
+  async #advance(actions) {
     const signal = this.#tasks.next();
     this.#isActing = true;
     /** @type {Api.GameState} */
-    const state = await request("games/state", { json: store.soFar(this.game, actions), signal }).finally(() => {
+    const state = await insist("games/state", { json: store.soFar(this.game, actions), signal }).finally(() => {
       if (!signal.aborted) this.#isActing = false;
     });
     signal.throwIfAborted();
@@ -74,7 +77,7 @@ export class Session {
     if (state.request && state.request.seat !== this.game.seat) {
       const answer = await this.#decide(state, signal);
       signal.throwIfAborted();
-      await this.#advance([...actions, ...answer], insist);
+      await this.#advance([...actions, ...answer]);
     }
   }
 

@@ -1,12 +1,12 @@
 // Choosing a game: new, against a proof, or saved.
 
-import { call, explain, poll } from "../lib/api.js";
+import { call, explain, poll, report } from "../lib/api.js";
 import { button, byId, field, formById, h, muted, onAction, onSubmit, say, show, table } from "../lib/dom.js";
-import { gameName, listBoards, RULES } from "../lib/words.js";
+import { BOARDS, gameName, listBoards, RULES } from "../lib/words.js";
 import * as store from "./store.js";
 
 const PERIOD_MS = 3000;
-const PROVED_BOARDS = ["15", "19", "20"];
+const GAMES = BOARDS.flatMap((board) => Object.keys(RULES).map((rule) => ({ rule, board })));
 /** @type {Record<string, string>} */
 const OPENING_RULES = {
   none: "",
@@ -26,7 +26,7 @@ const value = (name) => field(form, name).value;
 const hasDeclaration = () => ["competition", "yamaguchi"].includes(value("opening"));
 
 /** @param {unknown} error */
-const complain = (error) => say(byId("terms-problem"), explain(error));
+const complain = (error) => report(byId("terms-problem"), error);
 
 /** @type {(terms: Api.Terms, seat: string, level: string) => store.Game} */
 const newGame = (terms, seat, level) => ({
@@ -74,16 +74,11 @@ function listGames() {
 
 async function listOffers() {
   if (byId("setup").hidden) return;
-  const games = PROVED_BOARDS.flatMap((board) => Object.keys(RULES).map((rule) => ({ rule, board })));
-  /** @type {[Api.Status, {verdict: Api.Verdict}[]]} */
-  const [status, found] = await Promise.all([call("status"), call("lookups", { json: { positions: games } })]);
-  const targets = status.targets.filter(
-    ({ black, white, verdict, board }) =>
-      black.length + white.length === 0 && verdict === "black" && board !== "unbounded",
-  );
-  const proved = [...games.filter((_, index) => found[index].verdict === "black"), ...targets];
-  const names = new Map(proved.map((game) => [`${game.rule} ${game.board}`, gameName(game)]));
-  const buttons = [...names].map(([key, name]) => button("proof", key, {}, name));
+  const json = { positions: GAMES, search: false };
+  /** @type {[Api.Status, Api.Finding[]]} */
+  const [status, found] = await Promise.all([call("status"), call("lookups", { json })]);
+  const proved = GAMES.filter((_, index) => found[index].verdict === "black");
+  const buttons = proved.map((game) => button("proof", `${game.rule} ${game.board}`, {}, gameName(game)));
   const none = muted(
     "This coordinator has no proof of an empty board yet. One appears here once it is proved or imported.",
   );
@@ -101,9 +96,14 @@ export function openSetup(hasGame) {
   listOffers().catch(explain);
 }
 
-/** @type {(open: (game: store.Game) => unknown, resume: () => unknown) => void} */
-export function prepareSetup(open, resume) {
-  listBoards(field(form, "board"), false);
+/**
+ * @param {object} table
+ * @param {(game: store.Game) => unknown} table.open
+ * @param {() => unknown} table.resume
+ * @param {(started: number) => unknown} table.deleted
+ */
+export function prepareSetup({ open, resume, deleted }) {
+  listBoards(field(form, "board"), true);
   form.addEventListener("change", ({ target }) => {
     if (target === field(form, "opening") && value("opening") !== "none") {
       field(form, "rule").value = value("opening") === "swap2" ? "standard" : "renju";
@@ -113,15 +113,18 @@ export function prepareSetup(open, resume) {
   onSubmit(form, () => {
     const terms = chosenTerms();
     say(byId("terms-problem"), "");
-    call("games/state", { json: terms }).then(() => open(newGame(terms, value("seat"), value("level"))), complain);
+    return call("games/state", { json: terms }).then(
+      () => open(newGame(terms, value("seat"), value("level"))),
+      complain,
+    );
   });
   /** @type {(use: (game: store.Game) => unknown) => (started: string) => unknown} */
   const withSaved = (use) => (started) => {
     const game = store.load(started);
     return game ? use(game) : listGames();
   };
-  byId("resume").addEventListener("click", resume);
   onAction(byId("setup"), {
+    resume,
     proof: (key) => {
       const [rule, board] = key.split(" ");
       open(newGame({ rule, board, opening: "none", free_start: false, offers: null }, "second", "proof"));
@@ -129,7 +132,9 @@ export function prepareSetup(open, resume) {
     open: withSaved(open),
     download: withSaved((game) => store.download(game).catch(complain)),
     delete: (started) => {
-      if (confirm("Delete this game?")) store.remove(started);
+      if (!confirm("Delete this game?")) return;
+      deleted(Number(started));
+      store.remove(started);
       listGames();
     },
   });

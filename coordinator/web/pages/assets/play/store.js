@@ -1,7 +1,8 @@
 // The games in this browser's storage, each under a key of its own so that tabs do not overwrite each other.
 
 import { call } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { download as saveFile } from "../lib/dom.js";
+import { explorerLink } from "../lib/words.js";
 
 /**
  * @typedef {object} Game
@@ -43,7 +44,7 @@ export const current = () =>
   keys().includes(CURRENT) ? load(sessionStorage.getItem(CURRENT) ?? localStorage.getItem(CURRENT)) : null;
 
 /** @type {(event: StorageEvent, game: Game) => boolean} */
-export const isOverwritten = ({ key, newValue }, game) => key === PREFIX + game.started && newValue !== null;
+export const isAbout = ({ key }, game) => key === PREFIX + game.started;
 
 /** The newest first. */
 export function all() {
@@ -75,12 +76,17 @@ export const soFar = (game, actions = game.actions) => ({ ...game.terms, actions
 /** @param {Game} game */
 export const opponent = ({ level }) => (level === "proof" ? "the proof" : `five (${level})`);
 
-/** @param {Game} game */
+/**
+ * SGF cannot hold the unbounded board, but a link can, and five reads a file with one.
+ * @param {Game} game
+ */
 export async function download(game) {
+  const name = `five-${new Date(game.started).toISOString().slice(0, 19).replace(/[T:]/g, "-")}`;
+  if (game.terms.board === "unbounded") {
+    const moves = game.actions.filter((action) => action !== "resign").join("");
+    return saveFile(new Blob([`${new URL(explorerLink(game.terms, moves), location.href)}\n`]), `${name}.txt`);
+  }
   const [first, second] = game.seat === "first" ? ["", opponent(game)] : [opponent(game), ""];
   const sgf = await call("games/record", { json: { ...soFar(game), first, second } });
-  const href = URL.createObjectURL(new Blob([sgf], { type: "application/x-go-sgf" }));
-  const stamp = new Date(game.started).toISOString().slice(0, 19).replace(/[T:]/g, "-");
-  h("a", { href, download: `five-${stamp}.sgf` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveFile(new Blob([sgf], { type: "application/x-go-sgf" }), `${name}.sgf`);
 }

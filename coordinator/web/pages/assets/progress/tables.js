@@ -1,18 +1,24 @@
 import { cellsIn } from "../lib/cells.js";
-import { h, table } from "../lib/dom.js";
-import { capital, count, cpuTime, explorerLink } from "../lib/words.js";
+import { h, muted, table } from "../lib/dom.js";
+import { capital, count, cpuTime, explorerLink, gameName, stateName, targetName } from "../lib/words.js";
 
 const JOBS = 5;
+const REQUESTS = 8;
 
 /**
  * The explorer has no passes, so the link stops before the first.
- * @param {Api.Place} place
+ * @param {Omit<Api.Place, "target">} place
  */
 function placeLink(place) {
   const { moves, steps } = place;
   const shown = [...(moves === null ? ["…"] : cellsIn(moves)), ...steps].join(" ") || "the empty board";
   const playable = steps.slice(0, [...steps, "pass"].indexOf("pass"));
-  return h("a", { class: "cells", href: moves !== null && explorerLink(place, moves + playable.join("")) }, shown);
+  const link = h(
+    "a",
+    { class: "cells", href: moves !== null && explorerLink(place, moves + playable.join("")) },
+    shown,
+  );
+  return h("div", {}, link, h("div", { class: "muted" }, gameName(place)));
 }
 
 /** @param {string} name */
@@ -64,4 +70,35 @@ export const creditTable = (credits) =>
       count(visits),
     ]),
     "Credit comes with the first checked proof.",
+  );
+
+/** @param {Api.Queue} queue */
+export function requestTable({ open, items }) {
+  const first = items.toSorted((a, b) => (a.place ?? 0) - (b.place ?? 0)).slice(0, REQUESTS);
+  const rows = first.map((request) => [
+    placeLink({ ...request, steps: [] }),
+    request.map ? "Its map" : "Its verdict",
+    request.state === "running" ? "Running" : `No. ${request.place}`,
+    cpuTime(request.cpu_seconds),
+  ]);
+  return [
+    table({ Position: "", Asked: "", State: "tight", Spent: "number" }, rows),
+    open > rows.length && muted(`${count(open - rows.length)} more are waiting.`),
+  ];
+}
+
+/** @param {Api.Target[]} targets */
+export const removedTable = (targets) =>
+  table(
+    { Target: "", Result: "", Spent: "number" },
+    targets.map((target) => [
+      h(
+        "div",
+        {},
+        h("a", { href: target.moves !== null && explorerLink(target, target.moves) }, h("bdi", {}, targetName(target))),
+        h("div", { class: "muted" }, gameName(target)),
+      ),
+      target.verdict === "unknown" ? "Unknown" : stateName({ ...target, state: "proved" }),
+      cpuTime(target.cpu_seconds),
+    ]),
   );

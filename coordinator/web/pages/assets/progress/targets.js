@@ -27,9 +27,10 @@ function summary(target, hasWorkers) {
   if (state === "proved") return `${winner} wins${move ? ` by ${move}` : ""}, whatever ${loser} replies.`;
   if (state !== "open") return `It has had ${time}, and gets no more for now.`;
   if (ants_spent === 0 && cpu_seconds === 0)
-    return hasWorkers ? "The first job has yet to come back." : "It waits for a worker: see “Join in” below.";
+    return hasWorkers ? "The first job has yet to come back." : "It waits for a worker: see “Donate a machine” above.";
   const seeking = `Seeking ${winner}’s win${move ? ` by ${move}` : ""}, with ${time} spent so far.`;
-  if (near_replies) return `${seeking} ${near_replies.proved} of ${near_replies.total} near replies are proved.`;
+  if (near_replies)
+    return `${seeking} ${near_replies.proved} of ${near_replies.total} near replies are proved.${forecast ? ` Time left: ${timeLeft(forecast)}.` : ""}`;
   const board = move || turn !== favourite ? ` The board shows ${loser}’s replies.` : "";
   return `${seeking} Time left: ${timeLeft(forecast)}.${half}${board}`;
 }

@@ -31,7 +31,7 @@ export async function startCampaign(form) {
   const terms = kind === "fifths" ? { moves } : { rule, stones: Number(stones) };
   /** @type {Api.Campaign} */
   const { id, positions } = await (kind === "games"
-    ? operate("campaigns/games", { query: { name: file?.name, rule }, file })
+    ? operate("campaigns/games", { query: { name: file?.name, rule, board }, file })
     : operate("campaigns", { json: { kind, board, area: area ? Number(area) : null, ...terms } }));
   return `Campaign ${id} has ${count(positions)} positions.`;
 }

@@ -1,8 +1,18 @@
-import { call, explain, poll } from "../lib/api.js";
+import { call, poll, report } from "../lib/api.js";
 import { campaignTable } from "../lib/campaigns.js";
-import { byId, field, formById, h, onAction, onSubmit, say, show } from "../lib/dom.js";
-import { describe, isSignedIn, operate, orderTable, signIn, signOut, steer, undo } from "../lib/operator.js";
-import { listBoards } from "../lib/words.js";
+import { byId, download, field, formById, onAction, onSubmit, say, show } from "../lib/dom.js";
+import {
+  describe,
+  isSignedIn,
+  isSignedOut,
+  operate,
+  orderTable,
+  signIn,
+  signOut,
+  steer,
+  undo,
+} from "../lib/operator.js";
+import { gameName, listBoards } from "../lib/words.js";
 import { campaignActions, pauseCampaign, removeCampaign, showFields, startCampaign } from "./campaigns.js";
 import { edit, remove, save, setPause, targetTable } from "./targets.js";
 
@@ -13,7 +23,15 @@ const [campaignForm, exportForm] = ["campaign", "export"].map(formById);
 /** @type {Api.Target[]} */
 let targets = [];
 
+/** @param {unknown} error */
+function tellIfSignedOut(error) {
+  if (!isSignedOut(error)) return;
+  say(byId("done"), "");
+  report(byId("problem"), error);
+}
+
 async function refresh() {
+  if (isSignedIn()) await operate("operator").catch(tellIfSignedOut);
   byId("sign-in").hidden = isSignedIn();
   byId("tools").hidden = !isSignedIn();
   const [orders, status, campaigns] = await Promise.all([call("steering"), call("status"), call("campaigns")]);
@@ -24,14 +42,15 @@ async function refresh() {
 }
 
 /** @param {() => Promise<string>} change Tells what it has done. */
-async function report(change) {
+async function attempt(change) {
   say(byId("done"), "");
   say(byId("problem"), "");
   try {
     say(byId("done"), await change());
     await refresh();
   } catch (error) {
-    say(byId("problem"), explain(error));
+    report(byId("problem"), error);
+    if (isSignedOut(error)) await refresh();
   }
   scrollTo(0, 0);
 }
@@ -58,39 +77,40 @@ function giveOrder() {
 
 async function loadLibrary() {
   const file = field(libraryForm, "file").files?.[0];
-  const query = { name: file?.name, rule: field(libraryForm, "rule").value };
-  return `In force: ${describe(await operate("libraries", { query, file }))}.`;
+  const [rule, board] = ["rule", "board"].map((name) => field(libraryForm, name).value);
+  const order = await operate("libraries", { query: { name: file?.name, rule, board }, file });
+  return `In force: ${describe(order)}, under ${gameName(order)}.`;
 }
 
 async function exportVerdicts() {
   const query = Object.fromEntries(new FormData(exportForm));
-  const href = URL.createObjectURL(await operate("export", { query, wantsFile: true }));
   const name = `five-${query.rule}-${query.board}.${query.format}`;
-  h("a", { href, download: name }).click();
-  URL.revokeObjectURL(href);
+  download(await operate("export", { query, wantsFile: true }), name);
   return `The verdicts are in ${name}.`;
 }
 
-for (const form of [orderForm, campaignForm, exportForm]) listBoards(field(form, "board"), form !== campaignForm);
-onSubmit(campaignForm, () => report(() => startCampaign(campaignForm)));
+for (const form of [orderForm, campaignForm, exportForm, libraryForm]) {
+  listBoards(field(form, "board"), form !== campaignForm);
+}
+onSubmit(campaignForm, () => attempt(() => startCampaign(campaignForm)));
 campaignForm.addEventListener("change", () => showFields(campaignForm));
 onAction(byId("campaigns"), {
-  pause: (id) => report(() => pauseCampaign(id, true)),
-  resume: (id) => report(() => pauseCampaign(id, false)),
-  remove: (id) => confirm(`Remove campaign ${id}? What was proved stays.`) && report(() => removeCampaign(id)),
+  pause: (id) => attempt(() => pauseCampaign(id, true)),
+  resume: (id) => attempt(() => pauseCampaign(id, false)),
+  remove: (id) => confirm(`Remove campaign ${id}? What was proved stays.`) && attempt(() => removeCampaign(id)),
 });
-onSubmit(exportForm, () => report(exportVerdicts));
-onSubmit(signInForm, () => report(enter));
-onSubmit(orderForm, () => report(giveOrder));
-onSubmit(libraryForm, () => report(loadLibrary));
-onAction(byId("orders"), { undo: (id) => report(() => undo(id)) });
-onSubmit(termsForm, () => report(() => save(termsForm)));
+onSubmit(exportForm, () => attempt(exportVerdicts));
+onSubmit(signInForm, () => attempt(enter));
+onSubmit(orderForm, () => attempt(giveOrder));
+onSubmit(libraryForm, () => attempt(loadLibrary));
+onAction(byId("orders"), { undo: (id) => attempt(() => undo(id)) });
+onSubmit(termsForm, () => attempt(() => save(termsForm)));
 onAction(byId("targets"), {
-  pause: (id) => report(() => setPause(id, true)),
-  resume: (id) => report(() => setPause(id, false)),
+  pause: (id) => attempt(() => setPause(id, true)),
+  resume: (id) => attempt(() => setPause(id, false)),
   edit: (id) => targets.filter((target) => String(target.id) === id).forEach((target) => edit(termsForm, target)),
-  remove: (id) => confirm(`Remove target ${id}? What was proved stays.`) && report(() => remove(id)),
+  remove: (id) => confirm(`Remove target ${id}? What was proved stays.`) && attempt(() => remove(id)),
 });
-byId("sign-out").addEventListener("click", () => report(leave));
+byId("sign-out").addEventListener("click", () => attempt(leave));
 orderForm.addEventListener("change", () => (byId("move-field").hidden = !needsMove()));
 poll(PERIOD_MS, refresh);
