@@ -146,6 +146,7 @@ declare namespace Api {
   interface Status {
     targets: Target[];
     removed_targets: Target[];
+    built_in_wins: Game[];
     storage: { store_bytes: number; journal_bytes: number };
     nodes: { total: number; proved: number };
     jobs: { running: number; reported: number };

@@ -13,7 +13,14 @@ function find(variable, names) {
 }
 
 /** The system's own browser. Playwright is pinned, since from 1.65 on it asks for a command that Firefox lacks. */
-export const launch = () =>
+export const launch = (options) =>
   isFirefox
-    ? firefox.launch({ channel: "moz-firefox", executablePath: find("FIREFOX", ["firefox", "firefox-esr"]) })
-    : chromium.launch({ executablePath: find("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]) });
+    ? firefox.launch({
+        ...options,
+        channel: "moz-firefox",
+        executablePath: find("FIREFOX", ["firefox", "firefox-esr"]),
+      })
+    : chromium.launch({
+        ...options,
+        executablePath: find("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+      });

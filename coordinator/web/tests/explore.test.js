@@ -139,7 +139,7 @@ test("a pasted link or score sheet is read whole", async (t) => {
   await page.getByLabel("Move list").evaluate((box) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", "Club game\n1\tH8\tI9\n2\tJ7");
-    box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    box.dispatchEvent(Object.assign(new Event("paste", { bubbles: true, cancelable: true }), { clipboardData }));
   });
   await until(() => page.url().endsWith("moves=h8i9j7"));
 });

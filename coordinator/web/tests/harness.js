@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before } from "node:test";
@@ -19,11 +19,13 @@ export const SKIRMISH = "h8h7j6i7h5g7j7e7";
 const PATIENCE_MS = Number(process.env.FIVE_PATIENCE_MS ?? 180_000);
 const PROGRAMS = process.env.FIVE_PROGRAMS ?? join(import.meta.dirname, "../../../target/debug");
 
+const DOWNLOADS = mkdtempSync(join(tmpdir(), "five-downloads-"));
+
 let browser;
 before(async () => {
-  browser = await launch();
+  browser = await launch({ downloadsPath: DOWNLOADS });
 });
-after(() => browser?.close());
+after(() => browser?.close().finally(() => rmSync(DOWNLOADS, { recursive: true, force: true })));
 
 /** When the test ends, the latest is undone first. */
 function atEnd(t, undo) {
@@ -146,9 +148,17 @@ export async function confirm(page, name, isYes = true) {
   await until(() => page.replies.length === 0);
 }
 
-export async function saved(page, name) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText(name, { exact: true }).click()]);
-  return download;
+/** The path of the file that a button saves. */
+export async function downloaded(page, name) {
+  if (!isFirefox) return (await Promise.all([page.waitForEvent("download"), press(page, name)]))[0].path();
+  // It tells of no download that the page itself has made.
+  const old = readdirSync(DOWNLOADS);
+  await press(page, name);
+  return until(() => {
+    const [name, ...more] = readdirSync(DOWNLOADS).filter((it) => !old.includes(it));
+    const path = name && more.length === 0 && !name.endsWith(".part") && join(DOWNLOADS, name);
+    return path && statSync(path).size > 0 && path;
+  });
 }
 
 export const upload = (page, selector, name, content) =>
@@ -216,7 +226,8 @@ export async function inspect(page, name) {
       if (isFirefox) await page.evaluate((it) => (document.documentElement.style.colorScheme = it), colorScheme);
       else await page.emulateMedia({ colorScheme });
       const view = `${name}-${width}-${colorScheme}`;
-      if (process.env.FIVE_SCREENSHOTS) {
+      // In Firefox a picture breaks the security policy.
+      if (process.env.FIVE_SCREENSHOTS && !isFirefox) {
         mkdirSync(process.env.FIVE_SCREENSHOTS, { recursive: true });
         await page.screenshot({
           path: join(process.env.FIVE_SCREENSHOTS, `${view}.png`),

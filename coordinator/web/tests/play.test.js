@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { isFirefox } from "./browser.js";
 import {
   click,
   confirm,
   coordinator,
   doubleClick,
+  downloaded,
   folder,
   hold,
   inspect,
@@ -103,9 +105,8 @@ test("a whole Renju game goes through both swaps and the fifth moves, and downlo
   const { actions } = await saved(page);
   const count = (pattern) => actions.filter((action) => pattern.test(action)).length;
   assert.deepEqual([count(/^(swap|stay)$/), count(/^declare/), count(/^keep/)], [2, 1, 1]);
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
   const file = join(folder(t), "game.sgf");
-  await download.saveAs(file);
+  copyFileSync(await downloaded(page, "Download"), file);
   assert.match(readFileSync(file, "utf8"), /competition/);
   const replayed = await run(t, ["game", "--resume", file, "--save", file, "--level", "easy"]);
   assert.match(replayed, /has won with five in a row/);
@@ -167,7 +168,8 @@ test("moves come by keyboard and touch, with undo and a hint", async (t) => {
   await page.keyboard.press("ArrowUp");
   await act(page, () => page.keyboard.press("Enter"));
   await prompt(page);
-  await act(page, async () => page.locator("#board svg").tap(await spot(page, "a1")));
+  // Firefox's driver has no taps.
+  await act(page, async () => page.locator("#board svg")[isFirefox ? "click" : "tap"](await spot(page, "a1")));
   await prompt(page);
   const [first, reply, second] = await stones(page);
   assert.deepEqual([first, second], ["h9", "a1"]);
@@ -233,8 +235,7 @@ test("the engine plays on the unbounded board, and the game downloads", async (t
   await act(page, () => press(page, "Play it"));
   await prompt(page);
   await inspect(page, "play-unbounded");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
-  const { board, moves } = await server.api("records?name=game.txt", readFileSync(await download.path()));
+  const { board, moves } = await server.api("records?name=game.txt", readFileSync(await downloaded(page, "Download")));
   assert.deepEqual([board, moves], ["unbounded", await stones(page)]);
   assert.equal(moves.length, 2);
 });

@@ -7,6 +7,7 @@ import {
   confirm,
   coordinator,
   doubleClick,
+  downloaded,
   hold,
   upload,
   inspect,
@@ -139,8 +140,7 @@ test("a campaign is started, shown and paused, and its verdicts are exported", a
   await see(page, "#campaigns", "Paused");
   await inspect(page, "steer-campaigns");
   await page.getByLabel("Format").selectOption("tsv");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
-  assert.match(readFileSync(await download.path(), "utf8"), /^rule\t.*\nfreestyle\t15\t.*\tblack\t/s);
+  assert.match(readFileSync(await downloaded(page, "Export"), "utf8"), /^rule\t.*\nfreestyle\t15\t.*\tblack\t/s);
 });
 
 test("a library keeps its own rule, forms show that they are busy, and a double click undoes one order", async (t) => {

@@ -7,7 +7,7 @@ import {
   coordinator,
   inspect,
   press,
-  saved,
+  downloaded,
   see,
   seeStones,
   stones,
@@ -68,12 +68,12 @@ test("a file opens whole, is changed, survives a reload, and is saved", async (t
   await seeStones(page, "h8 i9 i7");
   assert.equal(await tree(page), "h8 i9 h9 i9 g7 i7 a1 i8");
 
-  const sgf = readFileSync(await (await saved(page, "Save as SGF")).path(), "utf8").replaceAll("\n", "");
+  const sgf = readFileSync(await downloaded(page, "Save as SGF"), "utf8").replaceAll("\n", "");
   assert.match(
     sgf,
     /PB\[Ann]EV\[Cup].*TR\[aa]\(;W\[ig];B\[ii]\(;W\[ao]C\[a \\] trial]\)\(;W\[ih]\)\)\(;W\[hg].*GN\[Second]/,
   );
-  const library = readFileSync(await (await saved(page, "Save as RenLib")).path());
+  const library = readFileSync(await downloaded(page, "Save as RenLib"));
   await page.locator("#games").selectOption({ index: 1 });
   await keys(page, "Tab");
   await press(page, "To the end");
@@ -143,10 +143,7 @@ test("stones are set up freely, and a diagram that a game can reach gets its ver
   await page.reload();
   await see(page, "#verdict", /Black wins by/);
   assert.equal((await stones(page)).length, 10);
-  assert.match(
-    readFileSync(await (await saved(page, "Save as SGF")).path(), "utf8"),
-    /AB(\[..]){5}AW(\[..]){4}PL\[W]\s*;W\[oo]/,
-  );
+  assert.match(readFileSync(await downloaded(page, "Save as SGF"), "utf8"), /AB(\[..]){5}AW(\[..]){4}PL\[W]\s*;W\[oo]/);
 });
 
 test("of a large library only the way to the position is drawn, and a move list finds a place in it", async (t) => {

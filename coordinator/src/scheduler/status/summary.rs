@@ -39,6 +39,8 @@ pub struct Status {
     pub engine_seconds: Option<f64>,
     /// The workers' time for one request to solve a position; null if those are closed.
     pub request_seconds: Option<f64>,
+    /// The games that Black wins from the empty board by a built-in proof. Asking for one unpacks it; this list does not.
+    pub built_in_wins: Vec<GameName>,
     /// The places at which the journal was found damaged. Above 0, some proofs may be lost.
     pub journal_damage: usize,
     pub storage: Storage,
@@ -54,6 +56,12 @@ pub struct Storage {
     /// What visitors' searches and requests have added, and the most that they may.
     pub public_bytes: u64,
     pub public_budget_bytes: u64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct GameName {
+    rule: String,
+    board: String,
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -158,6 +166,15 @@ impl Status {
             worker_counts,
             workers,
             credits: credits(scheduler),
+            built_in_wins: (five_shipped::all().iter())
+                .filter(|it| {
+                    scheduler.settings.has_shipped_proofs() && it.position.stone_count() == 0
+                })
+                .map(|it| GameName {
+                    rule: it.position.game().rule.to_string(),
+                    board: it.position.game().board.to_string(),
+                })
+                .collect(),
             request_seconds: Some(scheduler.settings.request_time.as_secs_f64())
                 .filter(|&it| it > 0.0),
             engine_seconds: (scheduler.settings.engine_threads > 0)

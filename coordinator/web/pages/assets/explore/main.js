@@ -44,12 +44,14 @@ let isRefused = false;
 let ahead = [];
 /** The user's own choice, for files that name no rule. Another file's rule is none. */
 let chosenRule = "freestyle";
+/** Whether the mouse is on the winning line's moves. */
+let isLineWanted = false;
 
 function render() {
   const [played, moves] = [replay(study.at), study.moves];
   engine.follow(study.game, isRefused ? null : moves, study.line);
   solving.follow(answer?.position ?? null, layers().live && editor.stone === undefined);
-  const scene = sceneOf(study, answer, engine.marks, layers());
+  const scene = sceneOf(study, answer, engine.marks, { ...layers(), isLineWanted });
   board.draw(scene, editor.stone !== undefined ? editor.stone : answer?.position.finished ? null : played.turn);
   editor.draw();
   const [canGoBack, canGoOn] = [study.at.parent !== null, study.at.children.length > 0 || ahead.length > 0];
@@ -232,6 +234,12 @@ onAction(byId("files"), {
   forget: async (id) => confirm("Delete this study?") && (await keeper.remove(id)) && begin(study.game),
 });
 listen({ moves: (moves) => loadMoves({ ...study.game, moves }), file: loadFile });
+for (const name of /** @type {const} */ (["pointerenter", "pointerleave"])) {
+  byId("proof").addEventListener(name, ({ pointerType }) => {
+    isLineWanted = name === "pointerenter" && pointerType === "mouse";
+    render();
+  });
+}
 byId("game").addEventListener("change", changeGame);
 onKeys({
   ArrowLeft: walk.back,

@@ -12,26 +12,25 @@ import { replay } from "./tree.js";
  * @param {Record<string, boolean>} layers
  * @returns {import("../board/picture.js").Scene}
  */
-export function sceneOf({ at, game }, answer, advice, { numbers, line, zone, heat }) {
+export function sceneOf({ at, game }, answer, advice, { numbers, line, isLineWanted, zone, heat }) {
   const played = replay(at);
   const stones = played.stones.map((stone) => ({
     ...stone,
     number: numbers ? stone.number : undefined,
     isLast: stone.cell === at.move,
   }));
-  const proved = answer ? marksOf(answer, advice, { zone, heat }) : [];
-  const coming = (line && answer ? answer.line : []).map((cell, index) => ({
+  // The study's own marks come first, since the line would bury them.
+  const isCrowded = Boolean(at.notes.labels) || at.children.length > 1;
+  const isLineShown = isLineWanted || (line && !isCrowded);
+  const coming = (isLineShown && answer ? answer.line : []).map((cell, index) => ({
     cell,
     color: index % 2 === 0 ? played.turn : other(played.turn),
     number: played.moves + index + 1,
   }));
-  const drawn = [...stones, ...coming, ...proved.filter(({ kind }) => !["blank", "open", "zone"].includes(kind))];
+  const proved = answer ? marksOf(answer, coming.length > 0 ? [] : advice, { zone, heat }) : [];
+  const drawn = [...stones, ...proved.filter(({ kind }) => !["blank", "open", "zone"].includes(kind))];
+  const own = coming.length > 0 ? [] : ownMarks(at, new Set(drawn.map(({ cell }) => cell)));
   const hasFive = coming.length > 0 || (answer?.position.finished && !answer.position.foul);
-  return {
-    board: game.board,
-    stones,
-    coming,
-    marks: [...proved, ...ownMarks(at, new Set(drawn.map(({ cell }) => cell)))],
-    five: hasFive ? fiveOf([...stones, ...coming], game.rule) : [],
-  };
+  const five = hasFive ? fiveOf([...stones, ...coming], game.rule) : [];
+  return { board: game.board, stones, coming, marks: [...proved, ...own], five };
 }

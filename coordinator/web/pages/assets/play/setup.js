@@ -74,10 +74,13 @@ function listGames() {
 
 async function listOffers() {
   if (byId("setup").hidden) return;
-  const json = { positions: GAMES, search: false };
-  /** @type {[Api.Status, Api.Finding[]]} */
-  const [status, found] = await Promise.all([call("status"), call("lookups", { json })]);
-  const proved = GAMES.filter((_, index) => found[index].verdict === "black");
+  /** @type {Api.Status} */
+  const status = await call("status");
+  const builtIn = new Set(status.built_in_wins.map(gameName));
+  const others = GAMES.filter((game) => !builtIn.has(gameName(game)));
+  /** @type {Api.Finding[]} */
+  const found = await call("lookups", { json: { positions: others, search: false } });
+  const proved = GAMES.filter((game) => builtIn.has(gameName(game)) || found[others.indexOf(game)].verdict === "black");
   const buttons = proved.map((game) => button("proof", `${game.rule} ${game.board}`, {}, gameName(game)));
   const none = muted(
     "This coordinator has no proof of an empty board yet. One appears here once it is proved or imported.",
