@@ -1,0 +1,238 @@
+import Five.Guide
+import Five.Steps
+
+/-!
+The walk through a certificate. Each function returns a zone together with the proof that it is
+right, so whatever the guide suggests, no false result can come out. The proofs cost nothing at run time.
+-/
+namespace Five
+
+abbrev Proved (T : Table) (s : Stones T.size) (turn : Colour) := { z // Won T s turn z }
+
+/-- A position with the loser to move that has been walked. -/
+structure Known (T : Table) where
+  stones : Stones T.size
+  proved : Proved T stones T.me.other
+
+structure Memory (T : Table) where
+  /-- By the hash of their stones. A newcomer takes the place. -/
+  recent : Array (Option (Known T))
+  /-- The same for positions that took many visits. -/
+  costly : Array (Option (Known T))
+  visits : Nat := 0
+  /-- The replies that were due anywhere. -/
+  touched : Nat := 0
+
+abbrev Walk (T : Table) := EStateM Failure (Memory T)
+
+/-- The walk from the loser's next turn on. The lanes are those in which the winner may have a four. -/
+abbrev Next (T : Table) :=
+  (s : State T) → Link → List { lane // lane ∈ T.lanes } → Walk T (Proved T s.stones T.me.other)
+
+variable {T : Table} (G : Guide T.size) (next : Next T)
+
+@[inline] def Walk.after {α} (step : Unit → Option Cell) (walk : Walk T α) : Walk T α := fun memory =>
+  match walk memory with
+  | .error failure memory => .error (failure.after (step ())) memory
+  | done => done
+
+@[inline] def Walk.of {α} : Except Failure α → Walk T α
+  | .ok a => pure a
+  | .error failure => throw failure
+
+/-- Confirms what the walk relies on and cannot be the certificate's fault. -/
+@[inline] def confirm (p : Prop) [Decidable p] : Walk T (PLift p) :=
+  if h : p then pure ⟨h⟩ else throw (.undecided "a fault in five-check: a step did not apply")
+
+/-- A cell on which the winner makes five. -/
+structure Threat (T : Table) (s : Stones T.size) where
+  cell : Fin T.size
+  clear : Nat
+  won : Won T s T.me ⟨0, T.unit[cell.val], clear, []⟩
+
+/-- The threats on different cells, and a lane in which another may lie outside the arena. -/
+def threats (s : Stones T.size) (found : List (Threat T s)) (cut : Option (Lane T.size)) :
+    List { lane // lane ∈ T.lanes } → List (Threat T s) × Option (Lane T.size)
+  | [] => (found, cut)
+  | ⟨lane, mem⟩ :: rest =>
+    if !lacksOne s false lane.cells then threats s found cut rest else
+    match lane.gaps s with
+    | [] => threats s found lane rest
+    | e :: _ =>
+      if h : lane.isFive s e ∧ found.all (·.cell != e) then
+        threats s (⟨e, _, .five mem h.1⟩ :: found) cut rest
+      else threats s found cut rest
+
+def winnerPlays (s : State T) (c : Fin T.size) (node : Link) : Walk T (Proved T s.stones T.me) :=
+  .after (fun _ => G.cell c) do
+    if empty : s.stones.get c = 0 then
+      let ⟨z, won⟩ ← next (s.putMine c empty) node T.lanesAt[c.val]
+      let ⟨unpaired⟩ ← confirm (∀ p ∈ z.pairs, ¬p.Has c)
+      return ⟨z.mark c, won.move empty unpaired⟩
+    else throw (.rejected "the winner's move is on a stone of the loser")
+
+def winnerMoves (s : State T) (link : Option Link) : Walk T (Proved T s.stones T.me) := do
+  let (c, node) ← .of (G.move s.stones link)
+  winnerPlays G next s c node
+
+/-- Follows a reply that has just been played: by its link, by a block, or by `*`. -/
+def answer (s : State T) (reply : Fin T.size) (node : Link) : Walk T (Proved T s.stones T.me) :=
+  match G.nodes.listed node (G.cell reply) with
+  | some link => winnerMoves G next s link
+  | none =>
+    match T.lanesIn (s.counts &&& T.over) with
+    | [] => winnerMoves G next s (G.nodes.other node)
+    | lane :: _ =>
+      match lane.gaps s.stones with
+      | block :: _ => winnerPlays G next s block node
+      | [] => throw (G.lacking [lane])
+
+/-- Walks one reply, and strikes it from those that are due. -/
+def loserPlays (s : State T) (r : Fin T.size) (node : Link) (wanted : Option (List (Pair T.size)))
+    (z : Zone T.size) {due} (covered : Covered T s.stones due z) :
+    Walk T { z // Covered T s.stones (fun c => due c ∧ c ≠ r) z } := do
+  let ⟨empty⟩ ← confirm (s.stones.get r = 0)
+  let ⟨y, won⟩ ← .after (fun _ => G.cell r) (answer G next (s.putTheirs r empty) r node)
+  let ⟨unpaired⟩ ← confirm (∀ p ∈ y.pairs, ¬p.Has r)
+  return ⟨z.join (y.restrict s.stones (wanted.getD y.pairs)), covered.reply won unpaired⟩
+
+def walkReplies (s : State T) (face : Fin T.size → Link) (pairs : List (Pair T.size)) :
+    (replies : List (Fin T.size)) → (z : Zone T.size) →
+    Covered T s.stones (fun c => c ∈ replies ∨ ∃ p ∈ pairs, p.Has c) z →
+    Walk T { z // Covered T s.stones (fun c => ∃ p ∈ pairs, p.Has c) z }
+  | [], z, covered => pure ⟨z, covered.mono (by simp)⟩
+  | r :: rest, z, covered => do
+    let ⟨z, covered⟩ ← loserPlays G next s r (face r) pairs z covered
+    walkReplies s face pairs rest z (covered.mono (by grind))
+
+/-- The loser takes `a`, and is blocked on `b`. -/
+def exchange (s : State T) (a b : Fin T.size) (node : Link) :
+    Walk T { z // Won T ((s.stones.set a 2).set b 1) T.me.other z ∧ (s.stones.set a 2).get b = 0 } :=
+  .after (fun _ => G.cell a) do
+    let ⟨empty⟩ ← confirm (s.stones.get a = 0)
+    let s := s.putTheirs a empty
+    let (c, node) ← match G.nodes.listed node (G.cell a) with
+      | some link => .of (G.move s.stones link)
+      | none => pure (b, node)
+    if c != b then throw (.rejected "the loser makes five" [G.cell c, G.cell b])
+    let ⟨empty⟩ ← confirm (s.stones.get b = 0)
+    let ⟨z, won⟩ ← .after (fun _ => G.cell b) (next (s.putMine b empty) node T.lanesAt[b.val])
+    return ⟨z, won, empty⟩
+
+/-- Plays out, both ways, the pairs that the zone does not let rest. -/
+def walkPairs (s : State T) (face : Fin T.size → Link) (all : List (Pair T.size)) :
+    (fuel : Nat) → (pairs : List (Pair T.size)) → (z : Zone T.size) →
+    Covered T s.stones (fun c => ∃ p ∈ pairs, p.Has c) z → Walk T (Proved T s.stones T.me.other)
+  | fuel, pairs, z, covered =>
+    match found : pairs.find? (!z.rests ·), fuel with
+    | none, _ => pure ⟨z, covered.rest (by simpa using found)⟩
+    | some _, 0 => throw (.undecided "a fault in five-check: a pair came twice")
+    | some p, fuel + 1 => do
+      let ⟨za, wonA, emptyB⟩ ← exchange G next s p.a p.b (face p.a)
+      let ⟨zb, wonB, emptyA⟩ ← exchange G next s p.b p.a (face p.b)
+      let ⟨offA, offB⟩ := (← confirm ((∀ q ∈ za.pairs, ¬q.Has p.a ∧ ¬q.Has p.b) ∧
+        ∀ q ∈ zb.pairs, ¬q.Has p.a ∧ ¬q.Has p.b)).down
+      have covered := (covered.reply (wanted := all) (wonA.move emptyB fun q m => (offA q m).2)
+        fun q m => (offA q m).1).reply (wanted := all) (wonB.move emptyA fun q m => (offB q m).1)
+        fun q m => (offB q m).2
+      let ⟨z, won⟩ ← walkPairs s face all fuel (pairs.filter (· ≠ p)) _ (covered.mono (by grind))
+      return ⟨_, won.tolerate (p := p) (wonA.restrict all) (wonB.restrict all)⟩
+
+/-- The cells that a zone marks, and those of its lanes that may get no further stone. -/
+def Zone.critical (z : Zone T.size) : Nat :=
+  (members (z.lanes &&& T.tight)).foldr (fun i set => set ||| T.cellsOf.getD (i / 5) 0) z.marks
+
+/-- The empty cells of a set that are on no pair. -/
+def repliesIn (s : Stones T.size) (pairs : List (Pair T.size)) (set : Nat) : List (Fin T.size) :=
+  (members set).filterMap fun i =>
+    if h : i < T.size then Option.guard (fun c => s.get c = 0 ∧ ∀ p ∈ pairs, ¬p.Has c) ⟨i, h⟩ else none
+
+theorem Zone.within (z : Zone T.size) (s : Stones T.size) (inside : z.lanes &&& T.edge = 0) :
+    z.Within s fun c => c ∈ repliesIn s z.pairs z.critical ∨ ∃ p ∈ z.pairs, p.Has c := by
+  have due (c : Fin T.size) (empty : s.get c = 0) (h : z.critical.testBit c) :
+      c ∈ repliesIn s z.pairs z.critical ∨ ∃ p ∈ z.pairs, p.Has c := by
+    refine Classical.or_iff_not_imp_right.mpr fun unpaired => List.mem_filterMap.mpr ⟨c, mem_members h, ?_⟩
+    simp only [c.isLt, dite_true, Option.guard_eq_some_iff]
+    grind
+  have fold (list : List Nat) c (h : z.marks.testBit c ∨ ∃ i ∈ list, (T.cellsOf.getD (i / 5) 0).testBit c) :
+      (list.foldr (fun i set => set ||| T.cellsOf.getD (i / 5) 0) z.marks).testBit c := by
+    induction list with
+    | nil => simpa using h
+    | cons i rest ih => simp only [List.foldr_cons, Nat.testBit_or]; grind
+  refine ⟨fun c empty h => due c empty (fold _ _ (.inl h)), fun p m c has => .inr ⟨p, m, has⟩,
+    fun l lane found set => ⟨fun cut => ?_, fun c empty mem => due c empty (fold _ _ (.inr ⟨5 * l + 3, ?_, ?_⟩))⟩⟩
+  · simp [level_disjoint inside (T.level_edge found cut)] at set
+  · exact mem_members (show level _ l 3 by simp [set, (T.level_all found).2.2.1])
+  · exact (by omega : l = (5 * l + 3) / 5) ▸ T.mem_cellsOf c found mem
+
+/-- A node without `*` has to answer every cell. -/
+def walkAll (s : State T) (face : Fin T.size → Link) (whole : T.whole) :
+    Walk T (Proved T s.stones T.me.other) := do
+  let replies := (List.finRange T.size).filter (s.stones.get · = 0)
+  let some c := replies.head? | throw (.rejected "the board is full")
+  let ⟨empty⟩ ← confirm (s.stones.get c = 0)
+  let ⟨z, covered⟩ ← walkReplies G next s face [] replies _
+    ((Covered.all whole empty).mono (by simp +contextual [replies]))
+  return ⟨z, (covered.mono (by simp)).done⟩
+
+/-- The winner threatens no five. The pass is walked first, and then each reply that may fare otherwise. -/
+def branch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.stones T.me.other) := do
+  let face := G.facing (if isEarly then G.mirrors s.stones else []) node
+  let other := G.nodes.other node
+  if h : other.isNone ∧ T.whole ∧ T.game.rule = .freestyle then walkAll G next s face h.2.1 else
+  let ⟨found, won⟩ ← .after (fun _ => none) (winnerMoves G next s other)
+  let pairs := s.pairs
+  -- A pair whose exchange would bring more replies is better played out.
+  let pass := (found.restrict s.stones pairs).adopt found T.narrow pairs
+  have won : Won T s.stones T.me pass := fun M R h => won.restrict pairs M R (Zone.of_adopt h)
+  if inside : pass.lanes &&& T.edge = 0 then
+    let critical := pass.critical
+    modify fun memory => { memory with touched := memory.touched ||| critical }
+    let ⟨z, covered⟩ ← walkReplies G next s face pass.pairs (repliesIn s.stones pass.pairs critical)
+      (pass.lower.join s.safety) (.pass won (pass.within s.stones inside) fun _ _ _ => Zone.of_join)
+    walkPairs G next s face pass.pairs pass.pairs.length pass.pairs z covered
+  else throw (G.lacking (T.lanesIn (pass.lanes &&& T.edge)))
+
+/-- Whole positions are compared, so the hash decides nothing. -/
+def recall (table : Array (Option (Known T))) (hash : Nat) (s : Stones T.size) :
+    Option (Proved T s T.me.other) :=
+  match table[hash % table.size]? with
+  | some (some known) =>
+    if h : known.stones.bytes = s.bytes then some ⟨known.proved.1, Stones.ext h ▸ known.proved.2⟩ else none
+  | _ => none
+
+/-- A position that took this many visits is kept for longer. -/
+def costlyVisits : Nat := 100
+
+def recallOrBranch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.stones T.me.other) := do
+  let hash := (s.stones.bytes.hash >>> 8).toNat
+  let (known, start) ← modifyGet fun m =>
+    (((recall m.recent hash s.stones).or (recall m.costly hash s.stones), m.visits), m)
+  if let some proved := known then return proved
+  let proved ← branch G next s node isEarly
+  let known : Option (Known T) := some ⟨s.stones, proved⟩
+  modify fun m =>
+    if m.visits - start < costlyVisits then { m with recent := m.recent.setIfInBounds (hash % m.recent.size) known }
+    else { m with costly := m.costly.setIfInBounds (hash % m.costly.size) known }
+  return proved
+
+def loserMoves (isEarly : Bool) : Next T := fun s node lanes => do
+  modify fun m => { m with visits := m.visits + 1 }
+  if let lane :: _ := T.lanesIn (s.counts &&& T.over) then
+    throw (.rejected "the loser makes five" ((lane.gaps s.stones).map (G.cell ·)))
+  match threats s.stones [] none lanes with
+  | (a :: b :: _, _) =>
+    let ⟨ne⟩ ← confirm (a.cell ≠ b.cell)
+    return ⟨_, (Covered.double ne (.threat a.won) (.threat b.won)).done⟩
+  | (_, some lane) => throw (G.lacking [lane])
+  | ([a], none) =>
+    let ⟨z, covered⟩ ← loserPlays G next s a.cell node none _ (.threat a.won)
+    return ⟨z, (covered.mono (by simp)).done⟩
+  | ([], none) => recallOrBranch G next s node isEarly
+
+/-- The walk for at most `fuel` turns of the loser, from a position with `count` stones. -/
+def walk : (fuel count : Nat) → Next T
+  | 0, _, _, _, _ => throw (.undecided "a line of play is too long")
+  | fuel + 1, count, s, node, lanes => loserMoves G (walk fuel (count + 2)) (count ≤ 5) s node lanes
+
+end Five
