@@ -59,7 +59,7 @@ def runEach (total number visits : Nat) : (parts : List Part) →
     match part.check () with
     | .error failure => return .error failure
     | .ok ⟨trace, holds⟩ => do
-      let about := part.reply.elim "the whole" (s!"reply {showCell ·}")
+      let about := if part.replies.isEmpty then "the whole" else " ".intercalate (part.replies.map showCell)
       IO.println s!"part {number} of {total} holds: {about}, {trace.visits} visits"
       (← IO.getStdout).flush
       let result ← runEach total (number + 1) (visits + trace.visits) rest

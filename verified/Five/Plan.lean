@@ -5,8 +5,8 @@ import Five.Start
 namespace Five
 
 structure Part where
-  /-- The loser's first reply, if the part is about one. -/
-  reply : Option Cell
+  /-- The loser's first replies that it is about. A part without any is the whole. -/
+  replies : List Cell
   statement : Prop
   check : Unit → Except Failure (Shown statement)
 
@@ -35,24 +35,25 @@ def Opening.explain {claim α} (o : Opening claim) (result : Except Failure α) 
   result.mapError fun failure => if o.play.isSome then failure.after o.play else failure
 
 /--
-One part for each set of mirror images among the `near` replies, which `choose` picks from.
-All other replies are known to lose.
+Parts for the `near` replies, when all others are known to lose. Of each set of mirror images `choose`
+picks one, and `group` deals those out.
 -/
 def Opening.split {claim : Claim} (o : Opening claim) (near : List Cell)
     (others : ∀ x, claim.game.board.has x → x ∉ near → claim.game.Refutes claim.winner o.setup.position x)
-    (choose : List Map → Cell → Cell)
-    (check : (x : Cell) → Except Failure (Shown (claim.game.Refutes claim.winner o.setup.position x))) :
+    (choose : List Map → Cell → Cell) (group : List Cell → List (List Cell))
+    (check : (replies : List Cell) →
+      Except Failure (Shown (∀ x ∈ replies, claim.game.Refutes claim.winner o.setup.position x))) :
     Except Failure (Plan claim.Holds) := do
   let symmetries := o.setup.symmetries claim.game.board
   let isNear := Std.HashSet.ofList near
   let due := near.filter fun x =>
     claim.game.Free o.setup.position x ∧ symmetries.all fun m => isNear.contains (m.apply x)
-  let replies := (distinct (due.map (choose symmetries))).mergeSort fun a b => !earlier b a
+  let groups := group ((distinct (due.map (choose symmetries))).mergeSort fun a b => !earlier b a)
   let ⟨room⟩ ← require (∃ x ∈ near, claim.game.Free o.setup.position x) (.rejected "the board is full")
-  let ⟨chosen⟩ ← require (∀ x ∈ due, ∃ m ∈ symmetries, m.apply x ∈ replies) fault
-  let part (x : Cell) : Part := ⟨x, _, fun _ => o.explain (check x)⟩
+  let ⟨chosen⟩ ← require (∀ x ∈ due, ∃ m ∈ symmetries, ∃ replies ∈ groups, m.apply x ∈ replies) fault
+  let part replies : Part := ⟨replies, _, fun _ => o.explain (check replies)⟩
   return {
-    parts := replies.map part
+    parts := groups.map part
     suffices_all := fun all => by
       have takes m (mem : m ∈ symmetries) : m.Takes claim.game o.setup.position o.setup.position :=
         Map.takes_of_keeps (List.mem_filter.mp mem).2
@@ -62,9 +63,9 @@ def Opening.split {claim : Claim} (o : Opening claim) (near : List Cell)
         · by_cases image : ∃ m ∈ symmetries, m.apply x ∉ near
           · obtain ⟨m, mem, out⟩ := image
             exact (takes m mem).refutes (others _ ((takes m mem).free.mpr free).1 out)
-          · obtain ⟨m, mem, listed⟩ := chosen x (List.mem_filter.mpr
+          · obtain ⟨m, mem, replies, listed, among⟩ := chosen x (List.mem_filter.mpr
               ⟨inside, decide_eq_true ⟨free, by simpa [isNear] using image⟩⟩)
-            exact (takes m mem).refutes (all (part _) (List.mem_map_of_mem listed))
+            exact (takes m mem).refutes (all (part _) (List.mem_map_of_mem listed) _ among)
         · exact others x free.1 inside
       obtain ⟨x, _, free⟩ := room
       exact o.suffices_wins (.wait ⟨x, free⟩ (fun x free => (refutes x free).1) fun x free => (refutes x free).2) }
@@ -75,16 +76,16 @@ def planWhole (claim : Claim) (nodes : Nodes) : Plan claim.Holds :=
     let cells := if claim.game.board = .unbounded then widen 4 (claim.setup.stones ++ nodes.cells)
       else claim.game.board.cells
     withRoom cells (fun _ => false) (·.wins claim.game claim.winner claim.setup nodes claim.turn nodes.root)
-  { parts := [⟨none, claim.Holds, check⟩], suffices_all := fun all => all _ (List.mem_singleton_self _) }
+  { parts := [⟨[], claim.Holds, check⟩], suffices_all := fun all => all _ (List.mem_singleton_self _) }
 
 /-- Format 1 from the first stone on a bounded board, where symmetry saves most of the work. -/
 def planReplies (claim : Claim) (nodes : Nodes) (bounded : claim.game.board ≠ .unbounded) :
     Except Failure (Plan claim.Holds) := do
   let o ← Opening.of claim (nodes.play nodes.root)
   let cells := claim.game.board.cells
-  o.split cells (fun _ has out => absurd ((Board.mem_cells bounded).mpr has) out) earliest fun x =>
-    withRoom cells (fun _ => false) fun arena =>
-      arena.refutes claim.game claim.winner o.setup nodes x ((nodes.listed nodes.root x).or (nodes.other nodes.root))
+  let answers x := (nodes, (nodes.listed nodes.root x).or (nodes.other nodes.root))
+  o.split cells (fun _ has out => absurd ((Board.mem_cells bounded).mpr has) out) earliest (·.map ([·]))
+    fun replies => withRoom cells (fun _ => false) (·.refutes claim.game claim.winner o.setup nodes answers replies)
 
 /-- Format 2. The far proof is walked here, since its footprint tells which replies are near. -/
 def planFar (claim : Claim) (far : Nodes) (frame : FarFrame) : Except Failure (Plan claim.Holds) := do
@@ -93,22 +94,25 @@ def planFar (claim : Claim) (far : Nodes) (frame : FarFrame) : Except Failure (P
     (.undecided "format 2 is for freestyle on the unbounded board")).down
   let o ← Opening.of claim frame.play
   let stones := o.setup.stones
+  let answers x := let nodes := frame.nodesAt stones far x; (nodes, some nodes.root)
+  let farAnswer _ := (far, some far.root)
   -- A first walk with room to spare finds the footprint, to which the second then keeps.
   let ⟨first, _⟩ ← o.explain <| withRoom (widen 4 (frame.stone :: stones ++ far.cells)) (fun _ => false)
-    (·.refutes g claim.winner o.setup far frame.stone far.root)
+    (·.refutes g claim.winner o.setup far farAnswer [frame.stone])
   let (⟨near, others⟩, visits) ← o.explain <| withRoom first.footprint (frame.isFar stones) fun arena => do
-    let ⟨trace, refutes⟩ ← arena.refutesAll g claim.winner o.setup far frame.stone true far.root
+    let ⟨trace, refutes⟩ ← arena.refutesMoving g claim.winner o.setup far farAnswer [frame.stone] true
     let near : { near : List Cell // ∀ x ∉ near, g.Refutes claim.winner o.setup.position x } :=
       ⟨arena.near frame.stone, fun x out => by
         have there : plus frame.stone (minus x frame.stone) = x := by simp only [plus, minus]; grind
-        simpa only [if_true, there] using refutes _ (Arena.fits_of_not_near rule board out)⟩
+        simpa only [if_true, there] using
+          refutes frame.stone (by simp) _ (Arena.fits_of_not_near rule board out)⟩
     return (near, trace.visits)
   let choose (symmetries : List Map) (x : Cell) :=
     ((symmetries.map (·.apply x)).find? fun y => frame.sections.any (·.1 == y)).getD (earliest symmetries x)
-  let plan ← o.split near (fun x _ => others x) choose fun x =>
-    let nodes := frame.nodesAt stones far x
-    let guess := first.footprint.map (frame.moved stones x) ++ widen 1 (x :: nodes.cells)
-    withRoom (widen 2 guess) (fun _ => false) (·.refutes g claim.winner o.setup nodes x nodes.root)
+  let plan ← o.split near (fun x _ => others x) choose (frame.groups far) fun replies =>
+    let guess := distinct <| replies.flatMap fun x =>
+      first.footprint.map (frame.moved stones x) ++ widen 1 (x :: (answers x).1.cells)
+    withRoom (widen 1 guess) (fun _ => false) (·.refutes g claim.winner o.setup far answers replies)
   return { plan with visits := first.visits + visits }
 
 def Certificate.plan (c : Certificate) : Except Failure (Plan c.claim.Holds) :=

@@ -38,8 +38,9 @@ def withRoom {α} (cells : List Cell) (isFar : Cell → Bool) (attempt : Arena �
     if cells.length > maxCells then throw (.undecided s!"play spreads over more than {maxCells} cells")
     let some arena := Arena.of cells isFar | throw (.undecided "a fault in five-check: a cell came twice")
     match attempt arena with
-    | .error (.outside x) => withRoom (cells ++ widen 1 (widen 4 [x])) isFar attempt tries
-    | done => done
+    | .ok result => pure result
+    | .error (.outside x) => withRoom (cells ++ widen 2 (widen 4 [x])) isFar attempt tries
+    | .error failure => throw failure
 
 /-- Whether `x` is nearer to the far stone than to every other. -/
 def FarFrame.isFar (frame : FarFrame) (stones : List Cell) (x : Cell) : Bool :=
@@ -50,6 +51,18 @@ def FarFrame.isFar (frame : FarFrame) (stones : List Cell) (x : Cell) : Bool :=
 def FarFrame.moved (frame : FarFrame) (stones : List Cell) (reply x : Cell) : Cell :=
   if frame.isFar stones x then plus x (minus reply frame.stone) else x
 
+def FarFrame.ownNodes (frame : FarFrame) (reply : Cell) : Nodes :=
+  ((frame.sections.find? (·.1 == reply)).map (·.2)).getD #[]
+
+/--
+Groups the replies whose proofs are mostly the far nodes, since their walks can share nearly everything.
+Those of a group lie close together, to keep their arena small. The others stay alone.
+-/
+def FarFrame.groups (frame : FarFrame) (far : Nodes) (replies : List Cell) : List (List Cell) :=
+  let (alike, unlike) := replies.partition fun x => 2 * (frame.ownNodes x).size < far.size
+  let tile (x : Cell) := (x.1 / 12, x.2 / 12)
+  (distinct (alike.map tile)).map (fun t => alike.filter (tile · == t)) ++ unlike.map ([·])
+
 /-- The far nodes at a reply, and that reply's own. -/
 def FarFrame.nodesAt (frame : FarFrame) (stones : List Cell) (far : Nodes) (reply : Cell) : Nodes :=
   let moved := far.map fun node =>
@@ -58,6 +71,6 @@ def FarFrame.nodesAt (frame : FarFrame) (stones : List Cell) (far : Nodes) (repl
     { node with
       play := node.play.map (frame.moved stones reply)
       replies := home ++ away.map fun (x, link) => (frame.moved stones reply x, link) }
-  moved ++ ((frame.sections.find? (·.1 == reply)).map (·.2)).getD #[]
+  moved ++ frame.ownNodes reply
 
 end Five

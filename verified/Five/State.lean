@@ -70,10 +70,35 @@ theorem position_set_theirs : M.position (s.set c 2) = (M.position s).put (M.pla
 
 end Model
 
+/-- Counts a stone of the loser in its lanes. Where he needs exactly five, it spoils those that it adjoins. -/
+@[inline] def Table.charge (T : Table) (gauge : Nat) (c : Fin T.size) : Nat :=
+  let gauge := raise gauge T.through[c.val]
+  if T.game.exact T.me.other then gauge &&& T.unspoilt[c.val] else gauge
+
+theorem Model.level_charge (M : Model T) {w l j p gauge} {c : Fin T.size} (sees : M.Sees w l)
+    (isOpen : w.Open T.game T.me p) (stone : p (M.place c) = some T.me.other) (hj : j < 5)
+    (raised : level (raise gauge T.through[c.val]) l j) : level (T.charge gauge c) l j := by
+  simp only [Table.charge]
+  split
+  · have out : M.place c ∉ w.ends T.game := fun h => isOpen.2 ‹_› _ h stone
+    simp [raised, T.level_unspoilt c sees.2 hj (mt M.mem_names.mp out)]
+  · exact raised
+
+/-- A hash of a number. -/
+@[inline] def scatter (c : Nat) : UInt64 :=
+  let x := (c.toUInt64 + 1) * 0x9E3779B97F4A7C15
+  let x := (x ^^^ x >>> 29) * 0xBF58476D1CE4E5B9
+  x ^^^ x >>> 32
+
 structure State (T : Table) where
   stones : Stones T.size
   /-- A lane that is open to the loser has the levels up to the number of his stones in it. -/
   counts : Nat
+  /-- The stones, last first. This and the next two only help to find remembered positions. -/
+  trail : List (Fin T.size)
+  hash : UInt64
+  /-- One of 53 bits for each stone. -/
+  sketch : UInt64
   counted : ∀ (M : Model T) w l j, M.Sees w l → w.Open T.game T.me (M.position stones) → j < 5 →
     j ≤ w.cells.countP (M.position stones · = some T.me.other) → level counts l j
 
@@ -82,6 +107,9 @@ namespace State
 def empty (T : Table) : State T where
   stones := .empty
   counts := T.bottom
+  trail := []
+  hash := 0
+  sketch := 0
   counted M w l j sees _ _ count := by
     have none x : M.position .empty x = none := by simp [Model.position, Stones.get_empty, decode]
     obtain rfl : j = 0 := by simpa [none] using count
@@ -90,6 +118,9 @@ def empty (T : Table) : State T where
 @[inline] def putMine (s : State T) (c : Fin T.size) (free : s.stones.get c = 0) : State T where
   stones := s.stones.set c 1
   counts := s.counts &&& T.apart[c.val]
+  trail := c :: s.trail
+  hash := s.hash + scatter (2 * c)
+  sketch := s.sketch ||| 1 <<< (scatter (2 * c) % 53)
   counted M w l j sees isOpen hj count := by
     rw [M.position_set_mine] at isOpen count
     have free := (M.position_none ..).mpr free
@@ -100,9 +131,10 @@ def empty (T : Table) : State T where
 
 @[inline] def putTheirs (s : State T) (c : Fin T.size) (free : s.stones.get c = 0) : State T where
   stones := s.stones.set c 2
-  counts :=
-    let counts := raise s.counts T.through[c.val]
-    if T.game.exact T.me.other then counts &&& T.unspoilt[c.val] else counts
+  counts := T.charge s.counts c
+  trail := c :: s.trail
+  hash := s.hash + scatter (2 * c + 1)
+  sketch := s.sketch ||| 1 <<< (scatter (2 * c + 1) % 53)
   counted M w l j sees isOpen hj count := by
     rw [M.position_set_theirs] at isOpen count
     have free := (M.position_none ..).mpr free
@@ -116,10 +148,7 @@ def empty (T : Table) : State T where
           exact Nat.le_of_succ_le_succ
             (Nat.le_trans count (countP_le_succ (M.place c) (Window.nodup sees.1) (by grind)))
       · exact level_raise (before j hj (Nat.le_trans count (List.countP_mono_left (by grind))))
-    split
-    · have out : M.place c ∉ w.ends T.game := fun h => isOpen.2 ‹_› _ h (by simp [Position.put])
-      simp [raised, T.level_unspoilt c sees.2 hj (mt M.mem_names.mp out)]
-    · exact raised
+    exact M.level_charge sees isOpen (by simp [Position.put]) hj raised
 
 end State
 end Five

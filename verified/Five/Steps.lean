@@ -41,6 +41,81 @@ theorem Zone.allows_self (h : z.isMet s) (M : Model T) : Allows M (M.position s)
   rw [List.countP_eq_zero.mpr (by grind)]
   grind
 
+/-! ## Further stones -/
+
+@[inline] def Zone.charge (z : Zone T.size) (c : Fin T.size) : Zone T.size :=
+  { z with lanes := T.charge z.lanes c }
+
+/-- A further stone of the loser becomes part of the position, and uses up room in the zone. -/
+theorem Won.addTheirs {turn} {c : Fin T.size} (h : Won T s turn z) (empty : s.get c = 0)
+    (unmarked : z.marks &&& T.unit[c.val] = 0) : Won T (s.set c 2) turn (z.charge c) := by
+  intro M R allows
+  rw [M.position_set_theirs] at allows
+  have empty := (M.position_none ..).mpr empty
+  have unmarked : z.marks.testBit c = false := by simpa using congrArg (·.testBit c) unmarked
+  have stone := allows.keeps (M.place c) T.me.other (by simp [Position.put])
+  refine h M R ⟨fun x colour => ?_, allows.named, fun d m => ?_, fun d m => ?_, allows.pairs,
+    fun w l j sees isOpen hj set => ?_⟩
+  · have := allows.keeps x colour; grind
+  · have := allows.marks d m; grind
+  · have := allows.clear d m; grind
+  have bound j hj raised := allows.lanes w l j sees isOpen hj (M.level_charge sees isOpen stone hj raised)
+  simp only [Zone.charge] at bound
+  have same := bound j hj (level_raise set)
+  by_cases mem : M.place c ∈ w.cells
+  · have := bound (j + 1) (by omega) (level_raise_succ set (by simp [M.level_through sees c (j := j) (by omega), mem]))
+    have := countP_le_succ (p := M.extra (M.position s) R z.pairs)
+      (q := M.extra ((M.position s).put (M.place c) T.me.other) R z.pairs) (M.place c) (Window.nodup sees.1) (by grind)
+    omega
+  · have := List.countP_mono_left (l := w.cells) (p := M.extra (M.position s) R z.pairs)
+      (q := M.extra ((M.position s).put (M.place c) T.me.other) R z.pairs) (by grind)
+    omega
+
+theorem Model.level_apart (M : Model T) {w l j p} {c : Fin T.size} (sees : M.Sees w l)
+    (isOpen : w.Open T.game T.me p) (stone : p (M.place c) = some T.me) (hj : j < 5) :
+    level T.apart[c.val] l j :=
+  T.level_apart c sees.2 hj fun mem => isOpen.1 _ (M.mem_names.mp mem) stone
+
+/-- A further stone of the winner closes its lanes. -/
+theorem Won.addMine {turn} {c : Fin T.size} (h : Won T s turn z) (empty : s.get c = 0)
+    (unmarked : z.marks &&& T.unit[c.val] = 0) (unclear : z.clear &&& T.unit[c.val] = 0) :
+    Won T (s.set c 1) turn { z with lanes := z.lanes &&& T.apart[c.val] } := by
+  intro M R allows
+  rw [M.position_set_mine] at allows
+  have empty := (M.position_none ..).mpr empty
+  have unmarked : z.marks.testBit c = false := by simpa using congrArg (·.testBit c) unmarked
+  have unclear : z.clear.testBit c = false := by simpa using congrArg (·.testBit c) unclear
+  have stone := allows.keeps (M.place c) T.me (by simp [Position.put])
+  refine h M R ⟨fun x colour => ?_, allows.named, fun d m => ?_, fun d m => ?_, allows.pairs,
+    fun w l j sees isOpen hj set => ?_⟩
+  · have := allows.keeps x colour; grind
+  · have := allows.marks d m; grind
+  · have := allows.clear d m; grind
+  · exact allows.lanes_of (fun _ _ => id) (by grind) w l j sees isOpen hj
+      (by simp [set, M.level_apart sees isOpen stone hj])
+
+/-- A pair of the zone has been exchanged, for which its lanes are charged already. -/
+theorem Won.exchanged {turn p} {a b : Fin T.size} (h : Won T s turn z) (calm : z.upsets p = false)
+    (ha : s.get a = 0) (hb : s.get b = 0) (ne : a ≠ b) (cells : p = ⟨a, b⟩ ∨ p = ⟨b, a⟩) (mem : p ∈ z.pairs) :
+    Won T ((s.set a 2).set b 1) turn
+      { z with lanes := z.lanes &&& T.apart[b.val], pairs := z.pairs.filter (· ≠ p) } := by
+  intro M R allows
+  rw [M.position_set_mine, M.position_set_theirs] at allows
+  have ha := (M.position_none ..).mpr ha
+  have hb := (M.position_none ..).mpr hb
+  have calmA := Zone.of_not_upsets calm (c := a) (by grind)
+  have calmB := Zone.of_not_upsets calm (c := b) (by grind)
+  have theirs := allows.keeps (M.place a) T.me.other (by simp [Position.put, ne])
+  have mine := allows.keeps (M.place b) T.me (by simp [Position.put])
+  refine h M R ⟨fun x colour => ?_, allows.named, fun d m => ?_, fun d m => ?_, fun q m => ?_,
+    fun w l j sees isOpen hj set => ?_⟩
+  · have := allows.keeps x colour; grind
+  · have := allows.marks d m; grind
+  · have := allows.clear d m; grind
+  · have := allows.pairs q; grind
+  · exact allows.lanes_of (fun _ _ => id) (by grind) w l j sees isOpen hj
+      (by simp [set, M.level_apart sees isOpen mine hj])
+
 /-! ## The winner moves -/
 
 /-- Whether the winner makes five in the lane by the empty cell `e`. -/

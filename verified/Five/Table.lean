@@ -74,6 +74,26 @@ theorem mem_lanesWhere {n} {lanes : Array (Lane n)} {p l lane} (h : lanes[l]? = 
   simp only [lanesWhere, List.mem_filter, List.mem_range, h, this]
   simp
 
+/-- For each cell, the numbers of the lanes that have it among their `cells`. -/
+def lanesByCell {n} (lanes : Array (Lane n)) (cells : Lane n → List (Option (Fin n))) : Vector (List Nat) n :=
+  let entries := lanes.toList.zipIdx.flatMap fun (lane, l) => (cells lane).filterMap (·.map (·, l))
+  entries.foldr (fun (c, l) lists => lists.set c (l :: lists[c.val])) (.replicate n [])
+
+theorem mem_lanesByCell {n} {lanes : Array (Lane n)} {cells l lane} {c : Fin n} (h : lanes[l]? = some lane) :
+    l ∈ (lanesByCell lanes cells)[c.val] ↔ some c ∈ cells lane := by
+  have fold (entries : List (Fin n × Nat)) : l ∈ (entries.foldr
+      (fun (c, l) (lists : Vector (List Nat) n) => lists.set c (l :: lists[c.val])) (.replicate n []))[c.val] ↔
+      (c, l) ∈ entries := by
+    induction entries with
+    | nil => simp
+    | cons entry rest ih =>
+      obtain ⟨d, k⟩ := entry
+      simp only [List.foldr_cons, Vector.getElem_set, List.mem_cons, Prod.mk.injEq]
+      grind
+  simp only [lanesByCell, fold, List.mem_flatMap, List.mem_filterMap, Option.map_eq_some_iff, Prod.exists,
+    List.mem_zipIdx_iff_getElem?, Array.getElem?_toList, Prod.mk.injEq]
+  exact ⟨by grind, fun mem => ⟨lane, l, h, _, mem, c, rfl, rfl, rfl⟩⟩
+
 /-- `some c ∈ cells`, without the cost of a generic equality. -/
 def holds {n} (c : Fin n) : List (Option (Fin n)) → Bool
   | [] => false
@@ -86,7 +106,7 @@ def holds {n} (c : Fin n) : List (Option (Fin n)) → Bool
 def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole : Bool) : Table :=
   let every := lanesWhere lanes fun _ => true
   let all := spread 31 every
-  let inside := Vector.ofFn fun c => lanesWhere lanes (holds c ·.cells)
+  let inside := lanesByCell lanes (·.cells)
   have full : ∀ j < 5, (31 : Fin 32).val.testBit j := by decide
   { game, me, size := n, lanes, whole
     lanesAt := inside.map (·.filterMap fun l =>
@@ -94,7 +114,7 @@ def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole :
     unit := .ofFn fun c => 2 ^ c.val
     through := inside.map (spread 15)
     apart := inside.map (all ^^^ spread 31 ·)
-    unspoilt := .ofFn fun c => all ^^^ spread 31 (lanesWhere lanes (holds c ·.ends))
+    unspoilt := (lanesByCell lanes (·.ends)).map (all ^^^ spread 31 ·)
     cellsOf := lanes.map (setOf ·.cells)
     bottom := spread 1 every
     loose := spread 7 every
@@ -105,11 +125,11 @@ def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole :
     unit_eq := by simp
     level_through := fun {l lane j} c h hj => by
       have : ∀ j < 4, (15 : Fin 32).val.testBit j := by decide
-      simp [inside, level_spread (by omega : j < 5), mem_lanesWhere h, this j hj]
+      simp [inside, level_spread (by omega : j < 5), mem_lanesByCell h, this j hj]
     level_apart := fun c h hj out => by
-      simp [inside, all, every, level_spread hj, mem_lanesWhere h, full _ hj, out]
+      simp [inside, all, every, level_spread hj, mem_lanesWhere h, mem_lanesByCell h, full _ hj, out]
     level_unspoilt := fun c h hj out => by
-      simp [all, every, level_spread hj, mem_lanesWhere h, full _ hj, out]
+      simp [all, every, level_spread hj, mem_lanesWhere h, mem_lanesByCell h, full _ hj, out]
     mem_cellsOf := fun c h mem => by simp [h, testBit_setOf mem]
     level_all := fun h => by
       refine ⟨?_, fun j hj => ?_, ?_, ?_⟩ <;> rw [level_spread (by omega)] <;>

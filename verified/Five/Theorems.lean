@@ -4,7 +4,7 @@ import Five.Plan
 namespace Five
 
 /-- If each part of a certificate is accepted, in however many runs, its claim holds. -/
-theorem parts_sound (c : Certificate) (plan : Plan c.claim.Holds)
+theorem parts_sound (c : Certificate) {plan} (_ : c.plan = .ok plan)
     (accepted : ∀ part ∈ plan.parts, (part.check ()).isOk) : c.claim.Holds :=
   plan.suffices_all fun part mem =>
     match part.check (), accepted part mem with
@@ -18,7 +18,7 @@ theorem checkParts_ok {parts visits} (h : (checkParts visits parts).isOk) :
 theorem check_sound (c : Certificate) (accepted : (check c).isOk) : c.claim.Holds := by
   unfold check at accepted
   split at accepted
-  · exact parts_sound c _ (checkParts_ok accepted)
+  · exact parts_sound c ‹_› (checkParts_ok accepted)
   · contradiction
 
 end Five

@@ -1,27 +1,11 @@
 import Five.Guide
-import Five.Steps
+import Five.Memory
 
 /-!
 The walk through a certificate. Each function returns a zone together with the proof that it is
 right, so whatever the guide suggests, no false result can come out. The proofs cost nothing at run time.
 -/
 namespace Five
-
-abbrev Proved (T : Table) (s : Stones T.size) (turn : Colour) := { z // Won T s turn z }
-
-/-- A position with the loser to move that has been walked. -/
-structure Known (T : Table) where
-  stones : Stones T.size
-  proved : Proved T stones T.me.other
-
-structure Memory (T : Table) where
-  /-- By the hash of their stones. A newcomer takes the place. -/
-  recent : Array (Option (Known T))
-  /-- The same for positions that took many visits. -/
-  costly : Array (Option (Known T))
-  visits : Nat := 0
-  /-- The replies that were due anywhere. -/
-  touched : Nat := 0
 
 abbrev Walk (T : Table) := EStateM Failure (Memory T)
 
@@ -193,28 +177,16 @@ def branch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.sto
     walkPairs G next s face pass.pairs pass.pairs.length pass.pairs z covered
   else throw (G.lacking (T.lanesIn (pass.lanes &&& T.edge)))
 
-/-- Whole positions are compared, so the hash decides nothing. -/
-def recall (table : Array (Option (Known T))) (hash : Nat) (s : Stones T.size) :
-    Option (Proved T s T.me.other) :=
-  match table[hash % table.size]? with
-  | some (some known) =>
-    if h : known.stones.bytes = s.bytes then some ⟨known.proved.1, Stones.ext h ▸ known.proved.2⟩ else none
-  | _ => none
-
-/-- A position that took this many visits is kept for longer. -/
-def costlyVisits : Nat := 100
-
-def recallOrBranch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.stones T.me.other) := do
-  let hash := (s.stones.bytes.hash >>> 8).toNat
-  let (known, start) ← modifyGet fun m =>
-    (((recall m.recent hash s.stones).or (recall m.costly hash s.stones), m.visits), m)
-  if let some proved := known then return proved
-  let proved ← branch G next s node isEarly
-  let known : Option (Known T) := some ⟨s.stones, proved⟩
-  modify fun m =>
-    if m.visits - start < costlyVisits then { m with recent := m.recent.setIfInBounds (hash % m.recent.size) known }
-    else { m with costly := m.costly.setIfInBounds (hash % m.costly.size) known }
-  return proved
+/-- Walks a position unless a remembered one serves. -/
+@[inline] def remembering (s : State T) (node : Link) (walk : Walk T (Proved T s.stones T.me.other)) :
+    Walk T (Proved T s.stones T.me.other) := do
+  match ← modifyGet (·.recall s node) with
+  | .proved proved => return proved
+  | .unknown isNew =>
+    let start ← modifyGet fun m => (m.visits, m)
+    let proved ← walk
+    modify fun m => m.store s node proved isNew (m.visits - start)
+    return proved
 
 def loserMoves (isEarly : Bool) : Next T := fun s node lanes => do
   modify fun m => { m with visits := m.visits + 1 }
@@ -228,7 +200,7 @@ def loserMoves (isEarly : Bool) : Next T := fun s node lanes => do
   | ([a], none) =>
     let ⟨z, covered⟩ ← loserPlays G next s a.cell node none _ (.threat a.won)
     return ⟨z, (covered.mono (by simp)).done⟩
-  | ([], none) => recallOrBranch G next s node isEarly
+  | ([], none) => remembering s node (branch G next s node isEarly)
 
 /-- The walk for at most `fuel` turns of the loser, from a position with `count` stones. -/
 def walk : (fuel count : Nat) → Next T
