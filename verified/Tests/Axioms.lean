@@ -1,0 +1,12 @@
+import Five.Theorems
+
+/-! The theorems say what the manual quotes, and rest on Lean's three standard axioms alone. -/
+open Five
+
+example : ∀ c : Certificate, (check c).isOk → c.claim.Holds := check_sound
+
+/-- info: 'Five.check_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs in #print axioms check_sound
+
+/-- info: 'Five.parts_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs in #print axioms parts_sound
