@@ -26,6 +26,7 @@ def showPosition (c : Claim) : String :=
   let rule := match c.game.rule with
     | .freestyle => "freestyle"
     | .standard => "standard"
+    | .renju => "renju"
   let board := match c.game.board with
     | .square side => toString side
     | .unbounded => "unbounded"

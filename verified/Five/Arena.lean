@@ -99,12 +99,12 @@ def whole : Bool := g.board ≠ .unbounded ∧ ∀ x ∈ g.board.cells, (A.part 
 def lanes : List (Lane A.size) :=
   distinct ((if A.whole g then [] else [A.blank g]) ++ A.views g false ++ A.views g true)
 
-def table (me : Colour) : Table := .make g me (A.lanes g).toArray (A.whole g)
+def table (me : Colour) : Table := .make g me (A.lanes g).toArray (A.whole g) A.cell A.find
 
 /-- The cells lie on the board and, with the far ones shifted by `t`, no window meets both kinds. -/
 structure Fits (t : Cell) : Prop where
   on_board : ∀ c, g.board.has (A.cell c)
-  unbounded : ∀ c, A.far c → g.board = .unbounded
+  unbounded : ∀ c, A.far c → g.board = .unbounded ∧ g.rule = .freestyle
   apart : ∀ a b (w : Window), A.far a = false → A.far b → w.direction ∈ directions →
     A.cell a ∈ w.span g → plus (A.cell b) t ∉ w.span g
 
@@ -218,6 +218,10 @@ def Fits.model (h : A.Fits g t) (me : Colour) : Model (A.table g me) where
   all_named whole x has :=
     have ⟨c, named⟩ := named_of_whole (A := A) whole has
     ⟨c, (h.name_eq x c).mp (by simp [name, named])⟩
+  fixed (renju : g.rule = .renju) := by
+    have place : A.place t = A.cell := funext fun c => if_neg fun far => by simp [(h.unbounded c far).2] at renju
+    refine ⟨funext fun x => Option.ext fun c => ?_, place⟩
+    exact (h.name_eq x c).trans (place ▸ (A.find_eq x c).symm)
   complete _ valid := List.mem_toArray.mpr (h.complete valid)
   real _ mem := h.real (List.mem_toArray.mp mem)
 
@@ -246,7 +250,7 @@ def near (A : Arena) (x : Cell) : List Cell :=
 
 theorem fits_of_not_near {x r} (rule : g.rule = .freestyle) (board : g.board = .unbounded)
     (h : r ∉ A.near x) : A.Fits g (minus r x) := by
-  refine ⟨by simp [board, Board.has], fun _ _ => board, fun a b w home far direction ha hb => h ?_⟩
+  refine ⟨by simp [board, Board.has], fun _ _ => ⟨board, rule⟩, fun a b w home far direction ha hb => h ?_⟩
   simp only [Window.span_eq, Window.offsets, rule, if_true, List.append_nil] at ha hb
   obtain ⟨i, hi, ha⟩ := List.mem_map.mp ha
   obtain ⟨j, hj, hb⟩ := List.mem_map.mp hb

@@ -1,6 +1,6 @@
+import Five.Bans
 import Five.Certificate
 import Five.Setup
-import Five.Zone
 
 /-!
 Finds what the walk should try: moves, threats, spare fours and mirrored replies.
@@ -57,7 +57,8 @@ def State.pairs (s : State T) : List (Pair T.size) :=
     match lane.gaps s.stones with
     | [a, b] => some (Pair.mk a b)
     | _ => none
-  fours.filter fun p => fours.all fun q => q = p ∨ ¬q.Has p.a ∧ ¬q.Has p.b
+  fours.filter fun p => (fours.all fun q => q = p ∨ ¬q.Has p.a ∧ ¬q.Has p.b) &&
+    (T.forbid s.stones p.a).isNone && (T.forbid s.stones p.b).isNone
 
 /-- The symmetries by which a node may leave replies out, in a position of at most five stones. -/
 def Guide.mirrors (G : Guide T.size) (s : Stones T.size) : List Map :=

@@ -26,7 +26,9 @@ def Opening.of (claim : Claim) (play : Option Cell) : Except Failure (Opening cl
   if mine : claim.turn = claim.winner then do
     let some x := play | throw (.rejected "the winner has no first move")
     let ⟨free⟩ ← require (claim.game.Free claim.position x) (.rejected "the winner's move is not free" [x])
-    return ⟨x, claim.setup.put x claim.winner, fun wins => by rw [Claim.Holds, mine]; exact .move free wins⟩
+    let ⟨legal⟩ ← require (¬claim.game.Forbidden claim.position claim.winner x)
+      (.rejected "the winner's move is forbidden" [x])
+    return ⟨x, claim.setup.put x claim.winner, fun wins => by rw [Claim.Holds, mine]; exact .move free legal wins⟩
   else
     return ⟨none, claim.setup, fun wins => by
       rw [Claim.Holds, (claim.turn.eq_or_other claim.winner).resolve_left mine]; exact wins⟩
@@ -49,7 +51,9 @@ def Opening.split {claim : Claim} (o : Opening claim) (near : List Cell)
   let due := near.filter fun x =>
     claim.game.Free o.setup.position x ∧ symmetries.all fun m => isNear.contains (m.apply x)
   let groups := group ((distinct (due.map (choose symmetries))).mergeSort fun a b => !earlier b a)
-  let ⟨room⟩ ← require (∃ x ∈ near, claim.game.Free o.setup.position x) (.rejected "the board is full")
+  let ⟨room⟩ ← require
+    (∃ x ∈ near, claim.game.Free o.setup.position x ∧ ¬claim.game.Forbidden o.setup.position claim.winner.other x)
+    (.rejected "the loser has no move")
   let ⟨chosen⟩ ← require (∀ x ∈ due, ∃ m ∈ symmetries, ∃ replies ∈ groups, m.apply x ∈ replies) fault
   let part replies : Part := ⟨replies, _, fun _ => o.explain (check replies)⟩
   return {
@@ -67,8 +71,9 @@ def Opening.split {claim : Claim} (o : Opening claim) (near : List Cell)
               ⟨inside, decide_eq_true ⟨free, by simpa [isNear] using image⟩⟩)
             exact (takes m mem).refutes (all (part _) (List.mem_map_of_mem listed) _ among)
         · exact others x free.1 inside
-      obtain ⟨x, _, free⟩ := room
-      exact o.suffices_wins (.wait ⟨x, free⟩ (fun x free => (refutes x free).1) fun x free => (refutes x free).2) }
+      obtain ⟨x, _, free, legal⟩ := room
+      exact o.suffices_wins (.wait ⟨x, free⟩ (fun x free => (refutes x free).1)
+        (fun x free _ => (refutes x free).2) fun fouls => absurd (fouls x free) legal) }
 
 /-- Format 1 as one walk. -/
 def planWhole (claim : Claim) (nodes : Nodes) : Plan claim.Holds :=

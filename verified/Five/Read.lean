@@ -97,7 +97,7 @@ def rule : Reader Rule := do
   match ← word with
   | "freestyle" => return .freestyle
   | "standard" => return .standard
-  | "renju" => throw (.uncovered "five-check does not know Renju; `five verify` does")
+  | "renju" => return .renju
   | _ => fail "expected `freestyle`, `standard` or `renju`"
 
 def board : Reader Board := do
@@ -116,6 +116,8 @@ def stones (name : String) : Reader (List Cell) := do
 
 def claim : Reader Claim := do
   let game : Game := ⟨← field "rule" rule, ← field "board" board⟩
+  if game.rule = .renju ∧ game.board = .unbounded then
+    throw (.uncovered "five-check does not know Renju on the unbounded board")
   let claim : Claim := ⟨game, ← stones "black", ← stones "white", ← field "turn" colour, ← field "winner" colour⟩
   let all := claim.black ++ claim.white
   let refuse reason : Reader Unit := throw (.unreadable reason)

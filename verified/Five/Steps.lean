@@ -1,4 +1,4 @@
-import Five.Zone
+import Five.Bans
 
 /-! The steps of a proof. Each is a theorem about the game, in every model of the table. -/
 namespace Five
@@ -9,11 +9,16 @@ variable {T : Table}
 def Won (T : Table) (s : Stones T.size) (turn : Colour) (z : Zone T.size) : Prop :=
   ∀ (M : Model T) R, Allows M (M.position s) z R → T.game.Wins T.me R turn
 
+/-- The board is not full, and a loser who has only fouls left gains nothing by it. -/
+def Game.GoesOn (g : Game) (me : Colour) (p : Position) : Prop :=
+  (∃ x, g.Free p x) ∧ ((∀ x, g.Free p x → g.Forbidden p me.other x) → g.Wins me p me)
+
 /-- The loser is to move, cannot make five, and loses after every reply but those still `due`. -/
 def Covered (T : Table) (s : Stones T.size) (due : Fin T.size → Prop) (z : Zone T.size) : Prop :=
-  ∀ (M : Model T) R, Allows M (M.position s) z R → (∃ x, T.game.Free R x) ∧
+  ∀ (M : Model T) R, Allows M (M.position s) z R → T.game.GoesOn T.me R ∧
     ∀ x, T.game.Free R x → ¬T.game.MakesFive R T.me.other x ∧
-      ((∀ c, due c → M.place c ≠ x) → T.game.Wins T.me (R.put x T.me.other) T.me)
+      ((∀ c, due c → M.place c ≠ x) → ¬T.game.Forbidden R T.me.other x →
+        T.game.Wins T.me (R.put x T.me.other) T.me)
 
 variable {s : Stones T.size} {z y : Zone T.size} {due : Fin T.size → Prop}
 
@@ -144,12 +149,15 @@ theorem Won.five {lane : Lane T.size} {e} (mem : lane ∈ T.lanes) (h : lane.isF
 @[inline] def Zone.mark (z : Zone T.size) (c : Fin T.size) : Zone T.size :=
   { z with marks := z.marks ||| T.unit[c.val] }
 
-theorem Won.move {c} (h : Won T (s.set c 1) T.me.other z) (empty : s.get c = 0)
-    (unpaired : ∀ p ∈ z.pairs, ¬p.Has c) : Won T s T.me (z.mark c) := by
+theorem Won.move {c needs} (h : Won T (s.set c 1) T.me.other z) (empty : s.get c = 0)
+    (unpaired : ∀ p ∈ z.pairs, ¬p.Has c) (legal : Verdict T s T.me c False needs) :
+    Won T s T.me ((z.mark c).demand needs) := by
   intro M R allows
+  have legal := (legal M _ R allows (Zone.meets_demand ..)).mp
+  have allows := Zone.of_demand allows
   have free := allows.marks c (by simp [Zone.mark]) ((M.position_none ..).mpr empty)
   have allows : Allows M (M.position s) z R := by apply allows.weaken <;> simp +contextual [Zone.mark]
-  exact .move ⟨M.on_board c, free⟩ (h M _ (M.position_set_mine .. ▸ allows.put T.me free unpaired))
+  exact .move ⟨M.on_board c, free⟩ legal (h M _ (M.position_set_mine .. ▸ allows.put T.me free unpaired))
 
 /-! ## The loser moves -/
 
@@ -233,8 +241,8 @@ theorem Covered.pass {s : State T} (h : Won T s.stones T.me z) (within : z.Withi
   obtain ⟨lower, safety⟩ := narrower M _ R allows
   have now : Allows M (M.position s.stones) z R :=
     lower.weaken (fun _ _ => level_raise) (fun _ => id) (fun _ => id) fun _ => .rfl
-  exact ⟨(h M R now).has_free, fun x free =>
-    ⟨s.safe safety free.2, fun out => h M _ (lower.reply within free.2 out)⟩⟩
+  exact ⟨⟨(h M R now).has_free, fun _ => h M R now⟩, fun x free =>
+    ⟨s.safe safety free.2, fun out _ => h M _ (lower.reply within free.2 out)⟩⟩
 
 /-- Only the block answers a threat of five. -/
 theorem Covered.threat {s : State T} {e : Fin T.size} {clear}
@@ -244,10 +252,12 @@ theorem Covered.threat {s : State T} {e : Fin T.size} {clear}
     apply allows.weaken <;> simp [Zone.lower, raise, State.safety]
 
 /-- Where every cell has a number, every reply may be left due. -/
-theorem Covered.all {s : State T} {c} (whole : T.whole) (empty : s.stones.get c = 0) :
+theorem Covered.all {s : State T} {c} (whole : T.whole) (rule : T.game.rule = .freestyle)
+    (empty : s.stones.get c = 0) :
     Covered T s.stones (fun _ => True) ⟨s.counts, 2 ^ T.size - 1, 0, []⟩ := by
   intro M R allows
-  refine ⟨⟨M.place c, M.on_board c, allows.marks c (by simp) ((M.position_none ..).mpr empty)⟩,
+  have free : T.game.Free R (M.place c) := ⟨M.on_board c, allows.marks c (by simp) ((M.position_none ..).mpr empty)⟩
+  refine ⟨⟨⟨_, free⟩, fun fouls => by simpa [rule] using (fouls _ free).1⟩,
     fun x free => ⟨s.safe (by apply allows.weaken <;> simp [State.safety]) free.2, fun out => ?_⟩⟩
   obtain ⟨c, e⟩ := M.all_named whole x free.1
   exact absurd e (out c trivial)
@@ -284,12 +294,24 @@ theorem Covered.reply {r wanted} (h : Covered T s due z) (after : Won T (s.set r
   refine ⟨safe, fun out => ?_⟩
   by_cases e : M.place r = x
   · subst e
-    exact after M _ (M.position_set_theirs .. ▸ (Zone.of_restrict below).put _ free.2 unpaired)
+    exact fun _ => after M _ (M.position_set_theirs .. ▸ (Zone.of_restrict below).put _ free.2 unpaired)
   · exact wins (by grind)
+
+theorem Covered.demand (h : Covered T s due z) (needs) : Covered T s due (z.demand needs) :=
+  fun M R allows => h M R (Zone.of_demand allows)
+
+/-- Nor is one that is forbidden. -/
+theorem Covered.forbidden {r needs} (h : Covered T s due z) (ban : Verdict T s T.me.other r True needs) :
+    Covered T s (fun c => due c ∧ c ≠ r) (z.demand needs) := by
+  intro M R allows
+  have ban := (ban M _ R allows (Zone.meets_demand ..)).mpr trivial
+  obtain ⟨room, replies⟩ := h.demand needs M R allows
+  refine ⟨room, fun x free => ⟨(replies x free).1, fun out legal => (replies x free).2 (fun c hc e => ?_) legal⟩⟩
+  exact out c ⟨hc, fun same => legal (e ▸ same ▸ ban)⟩ e
 
 theorem Covered.done (h : Covered T s (fun _ => False) z) : Won T s T.me.other z := fun M R allows =>
   have ⟨room, replies⟩ := h M R allows
-  .wait room (fun x free => (replies x free).1) fun x free => (replies x free).2 (by simp)
+  .wait room.1 (fun x free => (replies x free).1) (fun x free => (replies x free).2 (by simp)) room.2
 
 /-! ## Spare fours -/
 
@@ -314,23 +336,24 @@ theorem Allows.exchange {M : Model T} {B R p} {a b : Fin T.size} (h : Allows M B
 
 /-- Replies on resting pairs need no proof: the winner takes the other cell, and one pair less is left. -/
 theorem Covered.rest {pairs : List (Pair T.size)} (h : Covered T s (fun c => ∃ p ∈ pairs, p.Has c) z)
-    (rests : ∀ p ∈ pairs, z.rests p) : Won T s T.me.other z := by
+    (rests : ∀ p ∈ pairs, z.rests p) (blocks : ∀ p ∈ pairs, z.mayBlock s p) : Won T s T.me.other z := by
   intro M R
   generalize count : pairs.countP (fun p => R (M.place p.a) = none) = n
   induction n using Nat.strongRecOn generalizing R with | ind n ih
   intro allows
   obtain ⟨room, replies⟩ := h M R allows
-  refine .wait room (fun x free => (replies x free).1) fun x free => ?_
+  refine .wait room.1 (fun x free => (replies x free).1) (fun x free legal => ?_) room.2
   by_cases paired : ∃ p ∈ pairs, ∃ a b, (p = ⟨a, b⟩ ∨ p = ⟨b, a⟩) ∧ M.place a = x
-  · obtain ⟨p, mem, a, b, cells, rfl⟩ := paired
+  · clear legal
+    obtain ⟨p, mem, a, b, cells, rfl⟩ := paired
     obtain ⟨listed, ne, _⟩ := of_decide_eq_true (rests p mem)
     have exchanged := allows.pairs p listed
     have ha := free.2
     have hb : R (M.place b) = none := by rcases cells with rfl | rfl <;> grind
-    refine .move (x := M.place b) ⟨M.on_board b, by grind⟩
+    refine .move (x := M.place b) ⟨M.on_board b, by grind⟩ (allows.block (blocks p mem) cells ha hb)
       (ih _ ?_ _ rfl (allows.exchange (rests p mem) cells ha hb))
     exact count ▸ countP_lt mem (by grind) (by grind) (by grind)
-  · refine (replies x free).2 fun c ⟨p, mem, has⟩ e => paired ⟨p, mem, c, ?_⟩
+  · refine (replies x free).2 (fun c ⟨p, mem, has⟩ e => paired ⟨p, mem, c, ?_⟩) legal
     rcases has with rfl | rfl
     · exact ⟨p.b, .inl rfl, e⟩
     · exact ⟨p.a, .inr rfl, e⟩

@@ -92,15 +92,80 @@ theorem Takes.makesFive (h : m.Takes g p q) {c x} (five : g.MakesFive p c x) :
   · exact fun y hy ne => row y hy (by simpa using ne)
   · exact ends e
 
+theorem turn_opposite (m : Map) (d) : opposite (m.turn d) = m.turn (opposite d) := by
+  rcases m with ⟨_ | _, _ | _, _ | _, dx, dy⟩ <;> simp [turn, opposite]
+
+theorem turn_inj (m : Map) {d e} : m.turn d = m.turn e ↔ d = e := by
+  rcases m with ⟨_ | _, _ | _, _ | _, dx, dy⟩ <;> simp [turn, Prod.ext_iff, and_comm]
+
+theorem exists_ray (m : Map) (P : Cell → Prop) : (∃ d ∈ rays, P d) ↔ ∃ d ∈ rays, P (m.turn d) := by
+  have permutes : ∀ swap x y, ∀ d ∈ rays, turn ⟨swap, x, y, 0, 0⟩ d ∈ rays ∧
+      ∃ e ∈ rays, turn ⟨swap, x, y, 0, 0⟩ e = d := by decide
+  have permutes : ∀ d ∈ rays, m.turn d ∈ rays ∧ ∃ e ∈ rays, m.turn e = d := permutes m.swap m.flipX m.flipY
+  refine ⟨fun ⟨d, mem, h⟩ => ?_, fun ⟨d, mem, h⟩ => ⟨_, (permutes d mem).1, h⟩⟩
+  obtain ⟨e, ray, rfl⟩ := (permutes d mem).2
+  exact ⟨e, ray, h⟩
+
+section
+variable (h : m.Takes g p q) (x d : Cell)
+include h
+
+theorem Takes.run : g.run q (m.apply x) (m.turn d) = g.run p x d := by
+  simp only [Game.run, Game.isBlack, ← apply_step, h _]
+
+theorem Takes.length : g.length q (m.apply x) (m.turn d) = g.length p x d := by
+  simp only [Game.length, turn_opposite, h.run]
+
+theorem Takes.next : g.next q (m.apply x) (m.turn d) = m.apply (g.next p x d) := by
+  simp only [Game.next, h.run, apply_step]
+
+theorem Takes.exactFive : g.exactFive q (m.apply x) = g.exactFive p x := by
+  simp only [Game.exactFive, decide_eq_decide]
+  rw [m.exists_ray]
+  simp only [h.length]
+
+theorem Takes.four : g.fourTowards q (m.apply x) (m.turn d) = g.fourTowards p x d := by
+  refine decide_eq_decide.mpr ?_
+  simp only [h.next, h.length, h.free]
+
+theorem Takes.three : g.threeTowards q (m.apply x) (m.turn d) = g.threeTowards p x d := by
+  refine decide_eq_decide.mpr ?_
+  simp only [Game.straightFour, decide_eq_true_eq, h.next, h.free, turn_opposite, (h.put _ _).length, (h.put _ _).four]
+
+theorem Takes.shape {a b : Cell → Bool} (same : ∀ d, b (m.turn d) = a d) :
+    g.foulShape q (m.apply x) b = g.foulShape p x a := by
+  simp only [Game.foulShape, decide_eq_decide]
+  refine or_congr ?_ (or_congr ?_ ?_) <;> rw [m.exists_ray]
+  · simp only [h.length]
+  all_goals
+    refine exists_congr fun d => and_congr_right fun _ => ?_
+    rw [m.exists_ray]
+    simp only [h.four, h.length, same, turn_opposite, ne_eq, turn_inj]
+
+end
+
+theorem Takes.forbidden (h : m.Takes g p q) {c x} : g.Forbidden q c (m.apply x) ↔ g.Forbidden p c x := by
+  have foul depth : g.foul depth q (m.apply x) = g.foul depth p x := by
+    induction depth generalizing p q x with
+    | zero => rfl
+    | succ depth ih =>
+      have after := h.put x .black
+      simp only [Game.foul, after.exactFive]
+      congr 1
+      exact after.shape x fun d => by simp only [after.three, after.next, after.exactFive, ih after]
+  simp only [Game.Forbidden, foul]
+
 theorem Takes.wins (h : m.Takes g p q) {me turn} (wins : g.Wins me p turn) : g.Wins me q turn := by
   induction wins generalizing q with
   | five free five => exact .five (h.free.mpr free) (h.makesFive five)
-  | move free _ ih => exact .move (h.free.mpr free) (ih (h.put _ _))
-  | wait room safe _ ih =>
+  | move free legal _ ih => exact .move (h.free.mpr free) (mt h.forbidden.mp legal) (ih (h.put _ _))
+  | wait room safe _ _ ih stuck =>
     obtain ⟨x, free⟩ := room
-    refine .wait ⟨_, h.free.mpr free⟩ (fun y free five => ?_) fun y free => ?_
+    refine .wait ⟨_, h.free.mpr free⟩ (fun y free five => ?_) (fun y free legal => ?_) fun fouls => ?_
     · exact safe _ (h.inverse.free.mpr free) (h.inverse.makesFive five)
-    · exact ih _ (h.inverse.free.mpr free) (by simpa using h.put (m.inverse.apply y) me.other)
+    · exact ih _ (h.inverse.free.mpr free) (mt h.inverse.forbidden.mp legal)
+        (by simpa using h.put (m.inverse.apply y) me.other)
+    · exact stuck (fun x free => h.forbidden.mp (fouls _ (h.free.mpr free))) h
 
 theorem Takes.refutes (h : m.Takes g p p) {me x} (image : g.Refutes me p (m.apply x)) :
     g.Refutes me p x :=

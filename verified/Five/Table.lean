@@ -4,7 +4,7 @@ import Five.Window
 /-!
 The board as the walk sees it: finitely many numbered cells, and *lanes* that stand for the windows.
 
-The walk knows no coordinates. What it proves holds in every `Model` of its table, that is, for
+But for Renju, the walk needs no coordinates. What it proves holds in every `Model` of its table, that is, for
 every way to lay the cells on the real board so that each window looks like some lane. This is how
 one walk covers all far replies on the unbounded board.
 -/
@@ -27,6 +27,9 @@ structure Table where
   lanes : Array (Lane size)
   /-- Whether every cell of the board has a number. -/
   whole : Bool
+  /-- Where the cells lie, which only Renju's fouls ask. -/
+  cell : Fin size → Cell
+  find : Cell → Option (Fin size)
   /-- For each cell, its lanes. -/
   lanesAt : Vector (List { lane // lane ∈ lanes }) size
   /-- For each cell, the set of that cell alone. -/
@@ -103,12 +106,13 @@ def holds {n} (c : Fin n) : List (Option (Fin n)) → Bool
 @[simp] theorem holds_iff {n} {c : Fin n} {cells} : holds c cells ↔ some c ∈ cells := by
   fun_induction holds <;> grind
 
-def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole : Bool) : Table :=
+def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole : Bool)
+    (cell : Fin n → Cell) (find : Cell → Option (Fin n)) : Table :=
   let every := lanesWhere lanes fun _ => true
   let all := spread 31 every
   let inside := lanesByCell lanes (·.cells)
   have full : ∀ j < 5, (31 : Fin 32).val.testBit j := by decide
-  { game, me, size := n, lanes, whole
+  { game, me, size := n, lanes, whole, cell, find
     lanesAt := inside.map (·.filterMap fun l =>
       if h : l < lanes.size then some ⟨lanes[l], by simp⟩ else none)
     unit := .ofFn fun c => 2 ^ c.val
@@ -150,6 +154,7 @@ structure Model (T : Table) where
   name_eq : ∀ x c, name x = some c ↔ place c = x
   on_board : ∀ c, T.game.board.has (place c)
   all_named : T.whole → ∀ x, T.game.board.has x → ∃ c, place c = x
+  fixed : T.game.rule = .renju → name = T.find ∧ place = T.cell
   /-- No window is overlooked. -/
   complete : ∀ w : Window, w.Valid T.game → w.view T.game name ∈ T.lanes
   /-- No five is made up. -/

@@ -47,12 +47,16 @@ def threats (s : Stones T.size) (found : List (Threat T s)) (cut : Option (Lane 
         threats s (⟨e, _, .five mem h.1⟩ :: found) cut rest
       else threats s found cut rest
 
+@[inline] def permit (s : Stones T.size) (c : Fin T.size) : Walk T { needs // Verdict T s T.me c False needs } :=
+  (T.permit s c).elim (throw (.rejected "the winner's move is forbidden")) pure
+
 def winnerPlays (s : State T) (c : Fin T.size) (node : Link) : Walk T (Proved T s.stones T.me) :=
   .after (fun _ => G.cell c) do
     if empty : s.stones.get c = 0 then
+      let ⟨_, legal⟩ ← permit s.stones c
       let ⟨z, won⟩ ← next (s.putMine c empty) node T.lanesAt[c.val]
       let ⟨unpaired⟩ ← confirm (∀ p ∈ z.pairs, ¬p.Has c)
-      return ⟨z.mark c, won.move empty unpaired⟩
+      return ⟨_, won.move empty unpaired legal⟩
     else throw (.rejected "the winner's move is on a stone of the loser")
 
 def winnerMoves (s : State T) (link : Option Link) : Walk T (Proved T s.stones T.me) := do
@@ -75,6 +79,7 @@ def answer (s : State T) (reply : Fin T.size) (node : Link) : Walk T (Proved T s
 def loserPlays (s : State T) (r : Fin T.size) (node : Link) (wanted : Option (List (Pair T.size)))
     (z : Zone T.size) {due} (covered : Covered T s.stones due z) :
     Walk T { z // Covered T s.stones (fun c => due c ∧ c ≠ r) z } := do
+  if let some ⟨_, ban⟩ := T.forbid s.stones r then return ⟨_, covered.forbidden ban⟩
   let ⟨empty⟩ ← confirm (s.stones.get r = 0)
   let ⟨y, won⟩ ← .after (fun _ => G.cell r) (answer G next (s.putTheirs r empty) r node)
   let ⟨unpaired⟩ ← confirm (∀ p ∈ y.pairs, ¬p.Has r)
@@ -89,9 +94,14 @@ def walkReplies (s : State T) (face : Fin T.size → Link) (pairs : List (Pair T
     let ⟨z, covered⟩ ← loserPlays G next s r (face r) pairs z covered
     walkReplies s face pairs rest z (covered.mono (by grind))
 
-/-- The loser takes `a`, and is blocked on `b`. -/
-def exchange (s : State T) (a b : Fin T.size) (node : Link) :
-    Walk T { z // Won T ((s.stones.set a 2).set b 1) T.me.other z ∧ (s.stones.set a 2).get b = 0 } :=
+/-- The loser has taken `a`, and has been blocked on `b`. -/
+structure Exchange (T : Table) (s : Stones T.size) (a b : Fin T.size) where
+  after : Proved T ((s.set a 2).set b 1) T.me.other
+  /-- The same, before the block. -/
+  before : Proved T (s.set a 2) T.me
+  unpaired : ∀ p ∈ before.1.pairs, ¬p.Has a
+
+def exchange (s : State T) (a b : Fin T.size) (node : Link) : Walk T (Exchange T s.stones a b) :=
   .after (fun _ => G.cell a) do
     let ⟨empty⟩ ← confirm (s.stones.get a = 0)
     let s := s.putTheirs a empty
@@ -100,27 +110,29 @@ def exchange (s : State T) (a b : Fin T.size) (node : Link) :
       | none => pure (b, node)
     if c != b then throw (.rejected "the loser makes five" [G.cell c, G.cell b])
     let ⟨empty⟩ ← confirm (s.stones.get b = 0)
-    let ⟨z, won⟩ ← .after (fun _ => G.cell b) (next (s.putMine b empty) node T.lanesAt[b.val])
-    return ⟨z, won, empty⟩
+    .after (fun _ => G.cell b) do
+      let ⟨_, legal⟩ ← permit s.stones b
+      let ⟨z, won⟩ ← next (s.putMine b empty) node T.lanesAt[b.val]
+      let ⟨off⟩ ← confirm (∀ p ∈ z.pairs, ¬p.Has a ∧ ¬p.Has b)
+      return ⟨⟨z, won⟩, ⟨_, won.move empty (fun p m => (off p m).2) legal⟩,
+        fun p m => (off p (by simpa [Zone.mark] using m)).1⟩
 
 /-- Plays out, both ways, the pairs that the zone does not let rest. -/
 def walkPairs (s : State T) (face : Fin T.size → Link) (all : List (Pair T.size)) :
     (fuel : Nat) → (pairs : List (Pair T.size)) → (z : Zone T.size) →
     Covered T s.stones (fun c => ∃ p ∈ pairs, p.Has c) z → Walk T (Proved T s.stones T.me.other)
   | fuel, pairs, z, covered =>
-    match found : pairs.find? (!z.rests ·), fuel with
-    | none, _ => pure ⟨z, covered.rest (by simpa using found)⟩
+    match found : pairs.find? (fun p => !(z.rests p && z.mayBlock s.stones p)), fuel with
+    | none, _ =>
+      have all : ∀ p ∈ pairs, z.rests p ∧ z.mayBlock s.stones p := by simpa using found
+      pure ⟨z, covered.rest (fun p m => (all p m).1) fun p m => (all p m).2⟩
     | some _, 0 => throw (.undecided "a fault in five-check: a pair came twice")
     | some p, fuel + 1 => do
-      let ⟨za, wonA, emptyB⟩ ← exchange G next s p.a p.b (face p.a)
-      let ⟨zb, wonB, emptyA⟩ ← exchange G next s p.b p.a (face p.b)
-      let ⟨offA, offB⟩ := (← confirm ((∀ q ∈ za.pairs, ¬q.Has p.a ∧ ¬q.Has p.b) ∧
-        ∀ q ∈ zb.pairs, ¬q.Has p.a ∧ ¬q.Has p.b)).down
-      have covered := (covered.reply (wanted := all) (wonA.move emptyB fun q m => (offA q m).2)
-        fun q m => (offA q m).1).reply (wanted := all) (wonB.move emptyA fun q m => (offB q m).1)
-        fun q m => (offB q m).2
+      let a ← exchange G next s p.a p.b (face p.a)
+      let b ← exchange G next s p.b p.a (face p.b)
+      have covered := (covered.reply (wanted := all) a.before.2 a.unpaired).reply (wanted := all) b.before.2 b.unpaired
       let ⟨z, won⟩ ← walkPairs s face all fuel (pairs.filter (· ≠ p)) _ (covered.mono (by grind))
-      return ⟨_, won.tolerate (p := p) (wonA.restrict all) (wonB.restrict all)⟩
+      return ⟨_, won.tolerate (p := p) (a.after.2.restrict all) (b.after.2.restrict all)⟩
 
 /-- The cells that a zone marks, and those of its lanes that may get no further stone. -/
 def Zone.critical (z : Zone T.size) : Nat :=
@@ -150,20 +162,20 @@ theorem Zone.within (z : Zone T.size) (s : Stones T.size) (inside : z.lanes &&& 
   · exact (by omega : l = (5 * l + 3) / 5) ▸ T.mem_cellsOf c found mem
 
 /-- A node without `*` has to answer every cell. -/
-def walkAll (s : State T) (face : Fin T.size → Link) (whole : T.whole) :
+def walkAll (s : State T) (face : Fin T.size → Link) (whole : T.whole) (rule : T.game.rule = .freestyle) :
     Walk T (Proved T s.stones T.me.other) := do
   let replies := (List.finRange T.size).filter (s.stones.get · = 0)
   let some c := replies.head? | throw (.rejected "the board is full")
   let ⟨empty⟩ ← confirm (s.stones.get c = 0)
   let ⟨z, covered⟩ ← walkReplies G next s face [] replies _
-    ((Covered.all whole empty).mono (by simp +contextual [replies]))
+    ((Covered.all whole rule empty).mono (by simp +contextual [replies]))
   return ⟨z, (covered.mono (by simp)).done⟩
 
 /-- The winner threatens no five. The pass is walked first, and then each reply that may fare otherwise. -/
 def branch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.stones T.me.other) := do
   let face := G.facing (if isEarly then G.mirrors s.stones else []) node
   let other := G.nodes.other node
-  if h : other.isNone ∧ T.whole ∧ T.game.rule = .freestyle then walkAll G next s face h.2.1 else
+  if h : other.isNone ∧ T.whole ∧ T.game.rule = .freestyle then walkAll G next s face h.2.1 h.2.2 else
   let ⟨found, won⟩ ← .after (fun _ => none) (winnerMoves G next s other)
   let pairs := s.pairs
   -- A pair whose exchange would bring more replies is better played out.
@@ -172,9 +184,10 @@ def branch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.sto
   if inside : pass.lanes &&& T.edge = 0 then
     let critical := pass.critical
     modify fun memory => { memory with touched := memory.touched ||| critical }
-    let ⟨z, covered⟩ ← walkReplies G next s face pass.pairs (repliesIn s.stones pass.pairs critical)
+    let ⟨_, covered⟩ ← walkReplies G next s face pass.pairs (repliesIn s.stones pass.pairs critical)
       (pass.lower.join s.safety) (.pass won (pass.within s.stones inside) fun _ _ _ => Zone.of_join)
-    walkPairs G next s face pass.pairs pass.pairs.length pass.pairs z covered
+    let clear := pass.pairs.foldl (· ||| T.blockGrounds s.stones ·) 0
+    walkPairs G next s face pass.pairs pass.pairs.length pass.pairs _ (covered.demand { clear })
   else throw (G.lacking (T.lanesIn (pass.lanes &&& T.edge)))
 
 /-- Walks a position unless a remembered one serves. -/

@@ -13,7 +13,7 @@ def shuffled (cells : List Cell) : IO (List Cell) := do
 
 def ensure (holds : Bool) (complaint : String) : IO Unit := unless holds do throw (.userError complaint)
 
-def rules : List (Rule × String) := [(.freestyle, "freestyle"), (.standard, "standard")]
+def rules : List (Rule × String) := [(.freestyle, "freestyle"), (.standard, "standard"), (.renju, "renju")]
 
 instance : Inhabited Rule := ⟨.freestyle⟩
 

@@ -12,13 +12,14 @@ def minimax (g : Game) (me : Colour) (p : Position) (turn : Colour) (free : List
   | 0 => false
   | fuel + 1 =>
     let wins x := minimax g me (p.put x turn) turn.other (free.erase x) fuel
-    if free.any (g.MakesFive p turn ·) then turn == me
-    else if turn == me then free.any wins
-    else !free.isEmpty && free.all wins
+    if free.any (g.MakesFive p turn ·) then turn == me else
+    let legal := free.filter (¬g.Forbidden p turn ·)
+    if turn == me then legal.any wins
+    else !free.isEmpty && if legal.isEmpty then minimax g me p me free fuel else legal.all wins
 
 def isWon (c : Claim) : Bool :=
   let free := c.game.board.cells.filter (c.game.Free c.position ·)
-  minimax c.game c.winner c.position c.turn free free.length
+  minimax c.game c.winner c.position c.turn free (2 * free.length)
 
 /-- Fills the board as far as it goes without a four, but for eight cells. -/
 def crowded (g : Game) : IO Claim := do

@@ -1,0 +1,163 @@
+import Five.Window
+
+/-!
+The *grounds* of a verdict under Renju: the cells that the rule looks at. With further stones off
+them the verdict stays.
+-/
+namespace Five
+
+variable (g : Game) (p : Position) (x d : Cell)
+
+def Game.runGrounds : List Cell := ([1, 2, 3, 4, 5].take (g.run p x d + 1)).map (step x d)
+
+def Game.lengthGrounds : List Cell := g.runGrounds p x d ++ g.runGrounds p x (opposite d)
+
+def Game.fourGrounds : List Cell :=
+  let y := g.next p x d
+  g.runGrounds p x d ++ y :: if g.Free p y then g.lengthGrounds p y d else []
+
+def Game.straightGrounds : List Cell :=
+  g.lengthGrounds p x d ++ if g.length p x d = 4 then g.fourGrounds p x d ++ g.fourGrounds p x (opposite d) else []
+
+def Game.threeGrounds : List Cell :=
+  let y := g.next p x d
+  g.runGrounds p x d ++ y :: if g.Free p y then g.straightGrounds (p.put y .black) y d else []
+
+def Game.fiveGrounds : List Cell := rays.flatMap (g.lengthGrounds p x)
+
+def Game.shapeGrounds : List Cell :=
+  g.fiveGrounds p x ++ rays.flatMap fun d => g.fourGrounds p x d ++ g.threeGrounds p x d
+
+def Game.foulGrounds : Nat → Position → Cell → List Cell
+  | 0, _, _ => []
+  | depth + 1, p, x =>
+    let p := p.put x .black
+    g.shapeGrounds p x ++ (rays.filter (g.threeTowards p x)).flatMap fun d =>
+      g.fiveGrounds p (g.next p x d) ++ foulGrounds depth p (g.next p x d)
+
+/-- The move would be a foul if all its threes were real. -/
+def Game.suspect : Bool := g.foulShape (p.put x .black) x (g.threeTowards (p.put x .black) x)
+
+/-- `b` implies `a` and, if `strict`, the converse holds too. -/
+@[grind] def Follows (strict : Bool) (a b : Prop) : Prop := (b → a) ∧ (strict → a → b)
+
+/-- On these cells `q` is `p`, with perhaps more white stones unless `strict`. -/
+def Agree (strict : Bool) (g : Game) (p q : Position) (cells : List Cell) : Prop :=
+  ∀ y ∈ cells, g.isBlack q y = g.isBlack p y ∧ Follows strict (g.Free p y) (g.Free q y)
+
+variable {g p x d} {q : Position} {strict : Bool}
+
+namespace Agree
+
+theorem left {a b} (h : Agree strict g p q (a ++ b)) : Agree strict g p q a := fun y m => h y (by simp [m])
+
+theorem right {a b} (h : Agree strict g p q (a ++ b)) : Agree strict g p q b := fun y m => h y (by simp [m])
+
+theorem tail {a b} (h : Agree strict g p q (a :: b)) : Agree strict g p q b := fun y m => h y (by simp [m])
+
+theorem each {f : Cell → List Cell} {l : List Cell} (h : Agree strict g p q (l.flatMap f)) (mem : d ∈ l) :
+    Agree strict g p q (f d) := fun y m => h y (List.mem_flatMap.mpr ⟨d, mem, m⟩)
+
+theorem put {cells} (h : Agree strict g p q cells) (x) :
+    Agree strict g (p.put x .black) (q.put x .black) cells := fun y m => by
+  by_cases e : y = x
+  · simp [Game.isBlack, Position.put, e, Follows, Game.Free]
+  · simpa only [Game.isBlack, Game.Free, Position.put, if_neg e] using h y m
+
+theorem run (h : Agree strict g p q (g.runGrounds p x d)) : g.run q x d = g.run p x d := by
+  have general (f k : Int → Bool) (l : List Int) (same : ∀ i ∈ l.take ((l.takeWhile f).length + 1), k i = f i) :
+      l.takeWhile k = l.takeWhile f := by
+    induction l with
+    | nil => rfl
+    | cons a l ih =>
+      have := same a (by simp)
+      cases e : f a <;> simp_all
+  exact congrArg _ (general _ _ _ fun i m => (h _ (List.mem_map_of_mem m)).1)
+
+theorem next (h : Agree strict g p q (g.runGrounds p x d)) : g.next q x d = g.next p x d := by
+  simp only [Game.next, h.run]
+
+theorem length (h : Agree strict g p q (g.lengthGrounds p x d)) : g.length q x d = g.length p x d := by
+  simp only [Game.length, h.left.run, h.right.run]
+
+theorem four (h : Agree strict g p q (g.fourGrounds p x d)) :
+    Follows strict (g.fourTowards p x d) (g.fourTowards q x d) := by
+  have free := (h.right _ List.mem_cons_self).2
+  have rest := h.right.tail
+  simp only [Game.fourTowards, h.left.next, decide_eq_true_eq, Follows] at free ⊢
+  split at rest
+  · rw [rest.length]; grind
+  · grind
+
+theorem straight (h : Agree strict g p q (g.straightGrounds p x d)) :
+    Follows strict (g.straightFour p x d) (g.straightFour q x d) := by
+  have rest := h.right
+  simp only [Game.straightFour, h.left.length, decide_eq_true_eq]
+  split at rest
+  · have := rest.left.four; have := rest.right.four; grind
+  · grind
+
+theorem three (h : Agree strict g p q (g.threeGrounds p x d)) :
+    Follows strict (g.threeTowards p x d) (g.threeTowards q x d) := by
+  have free := (h.right _ List.mem_cons_self).2
+  have rest := h.right.tail
+  simp only [Game.threeTowards, h.left.next, decide_eq_true_eq, Follows] at free ⊢
+  split at rest
+  · have := (rest.put (g.next p x d)).straight; grind
+  · grind
+
+theorem five (h : Agree strict g p q (g.fiveGrounds p x)) : g.exactFive q x = g.exactFive p x := by
+  simp only [Game.exactFive, decide_eq_decide]
+  exact exists_congr fun d => and_congr_right fun m => by rw [(h.each m).length]
+
+theorem shape (h : Agree strict g p q (g.shapeGrounds p x)) {a b : Cell → Bool}
+    (threes : ∀ d ∈ rays, Follows strict (a d) (b d)) : Follows strict (g.foulShape p x a) (g.foulShape q x b) := by
+  have length {d} (m : d ∈ rays) := (h.left.each m).length
+  have four {d} (m : d ∈ rays) := (h.right.each m).left.four
+  simp only [Game.foulShape, decide_eq_true_eq]
+  constructor
+  · rintro (⟨d, m, six⟩ | ⟨d, m, first, e, n, second, two⟩ | ⟨d, m, first, e, n, second, two⟩)
+    · exact .inl ⟨d, m, length m ▸ six⟩
+    · exact .inr (.inl ⟨d, m, (four m).1 first, e, n, (four n).1 second, length m ▸ two⟩)
+    · exact .inr (.inr ⟨d, m, (threes d m).1 first, e, n, (threes e n).1 second, two⟩)
+  · rintro s (⟨d, m, six⟩ | ⟨d, m, first, e, n, second, two⟩ | ⟨d, m, first, e, n, second, two⟩)
+    · exact .inl ⟨d, m, (length m).symm ▸ six⟩
+    · exact .inr (.inl ⟨d, m, (four m).2 s first, e, n, (four n).2 s second, (length m).symm ▸ two⟩)
+    · exact .inr (.inr ⟨d, m, (threes d m).2 s first, e, n, (threes e n).2 s second, two⟩)
+
+/-- With the same stones on its grounds, the verdict is the same. -/
+theorem foul {depth} (h : Agree true g p q (g.foulGrounds depth p x)) : g.foul depth q x = g.foul depth p x := by
+  induction depth generalizing p q x with
+  | zero => rfl
+  | succ depth ih =>
+    have h := h.put x
+    simp only [Game.foul, Game.foulGrounds] at h ⊢
+    generalize p.put x .black = p at *
+    generalize q.put x .black = q at *
+    rw [h.left.left.five]
+    congr 1
+    refine (fun follows : Follows true _ _ => Bool.eq_iff_iff.mpr ⟨follows.1, follows.2 rfl⟩)
+      (h.left.shape fun d m => ?_)
+    have line := (h.left.right.each m).right
+    have three := line.three
+    by_cases apparent : g.threeTowards p x d
+    · have below := h.right.each (List.mem_filter.mpr ⟨m, apparent⟩)
+      rw [line.left.next, below.left.five, ih below.right]
+      grind
+    · grind
+
+/-- White stones make no move suspect. -/
+theorem plain {depth} (h : Agree false g p q (g.shapeGrounds (p.put x .black) x)) (plain : g.suspect p x = false) :
+    g.foul depth q x = false := by
+  cases depth with
+  | zero => rfl
+  | succ depth =>
+    have h := h.put x
+    refine Bool.eq_false_iff.mpr fun foul => Bool.eq_false_iff.mp plain ?_
+    simp only [Game.foul, Bool.and_eq_true] at foul
+    refine (h.shape fun d m => ?_).1 foul.2
+    have := (h.right.each m).right.three
+    grind
+
+end Agree
+end Five
