@@ -32,9 +32,16 @@ def showPosition (c : Claim) : String :=
     | .unbounded => "unbounded"
   s!"{rule}, board {board}, black {stones c.black}, white {stones c.white}, {showColour c.turn} to move"
 
-/-- The only way to the exit code 0 for a file. It cannot be called without a proof. -/
+/-- This and `denied` are the only ways to the exit code 0 for a file. Neither can be called without a proof. -/
 def verified (c : Claim) (_ : c.Holds) (visits : Nat) : IO UInt8 := do
   IO.println s!"verified: {showColour c.winner} wins\n{showPosition c}\n{visits} visits"
+  return 0
+
+def denied (claims : List (Claim × Answer)) (_ : ∀ c ∈ claims, ¬c.1.Holds) (visits : Nat) : IO UInt8 := do
+  let colours := (claims.map (showColour ·.1.winner)).eraseDups
+  IO.println s!"verified: {if colours.length == 2 then "draw" else s!"{String.join colours} cannot win"}"
+  (claims.map (showPosition ·.1)).eraseDups.forM IO.println
+  IO.println s!"{visits} visits"
   return 0
 
 def failed : Failure → IO UInt8
@@ -50,6 +57,11 @@ def refuse (reason : String) : IO UInt8 := IO.eprintln s!"error: {reason}" *> pu
 def runWhole (c : Certificate) : IO UInt8 :=
   match accepted : check c with
   | .ok visits => verified c.claim (check_sound c (by rw [accepted]; rfl)) visits
+  | .error failure => failed failure
+
+def runDenial (d : Denial) : IO UInt8 :=
+  match accepted : checkDenial d with
+  | .ok visits => denied d.claims (checkDenial_sound d (by rw [accepted]; rfl)) visits
   | .error failure => failed failure
 
 /-- Checks parts in turn, and prints each at once, so that a stopped run can be resumed. -/
@@ -87,11 +99,12 @@ def runParts (c : Certificate) (first : Nat) (last : Option Nat) : IO UInt8 := d
 
 def withCertificate (path : String) (run : Certificate → IO UInt8) : IO UInt8 := do
   let bytes : IO ByteArray := if path == "-" then do (← IO.getStdin).readBinToEnd else IO.FS.readBinFile path
-  match (← bytes.toBaseIO).map Certificate.read with
+  match (← bytes.toBaseIO).map readFile with
   | .error error => refuse s!"cannot read {path}: {error}"
   | .ok (.error (.unreadable reason)) => refuse s!"{path}: {reason}"
   | .ok (.error (.uncovered reason)) => failed (.undecided reason)
-  | .ok (.ok certificate) => run certificate
+  | .ok (.ok (.inl certificate)) => run certificate
+  | .ok (.ok (.inr denial)) => runDenial denial
 
 def run : List String → IO UInt8
   | ["--help"] | ["-h"] => IO.println usage *> pure 0

@@ -1,5 +1,4 @@
-import Five.Certificate
-import Five.Lists
+import Five.Draw.Check
 
 /-!
 Reads the text forms. Nothing is proved of it: the theorems hold for whatever it returns, and
@@ -50,7 +49,7 @@ def endLine : Reader Unit := do
 
 def word : Reader String := do
   let mut word := ""
-  while !(← peek).isWhitespace && word.length < 20 do
+  while !(← peek).isWhitespace && (← peek) != ':' && word.length < 20 do
     word := word.push (← peek)
     advance
   return word
@@ -114,11 +113,12 @@ def stones (name : String) : Reader (List Cell) := do
   endLine
   return cells.toList
 
+/-- The header down to `turn`. The winner is left to the caller. -/
 def claim : Reader Claim := do
   let game : Game := ⟨← field "rule" rule, ← field "board" board⟩
   if game.rule = .renju ∧ game.board = .unbounded then
     throw (.uncovered "five-check does not know Renju on the unbounded board")
-  let claim : Claim := ⟨game, ← stones "black", ← stones "white", ← field "turn" colour, ← field "winner" colour⟩
+  let claim : Claim := ⟨game, ← stones "black", ← stones "white", ← field "turn" colour, .black⟩
   let all := claim.black ++ claim.white
   let refuse reason : Reader Unit := throw (.unreadable reason)
   if (distinct all).length < all.length then refuse "a starting stone is doubled"
@@ -127,9 +127,13 @@ def claim : Reader Claim := do
     refuse "the starting stones already have a five"
   return claim
 
-def link (id : Nat) : Reader Link := do
+def before (id : Nat) : Reader Nat := do
   let node ← number 4294967295
   if node ≥ id then fail "a link has to point to an earlier node"
+  return node
+
+def link (id : Nat) : Reader Link := do
+  let node ← before id
   unless ← accept '@' do return { node }
   return ⟨node, .numbered (← number 7 <* expect ',') (← coordinate <* expect ',') (← coordinate)⟩
 
@@ -152,15 +156,44 @@ def nodes (first : Nat) : Reader Nodes := do
   while (← peek).isDigit do nodes := nodes.push (← node (first + nodes.size))
   return nodes
 
-def certificate : Reader Certificate := do
-  if (← read).extract 0 5 == ⟨#[0x89, 0x46, 0x49, 0x56, 0x45]⟩ then
-    throw (.unreadable "this is the binary form; `five convert FILE.five FILE.proof` gives the text")
-  if (← read).extract 0 3 == ⟨#[0xEF, 0xBB, 0xBF]⟩ then set 3
-  skipBlankLines
-  let format ← field "five-proof" (number 3)
-  if format == 0 then fail "there is no format 0"
-  if format == 3 then throw (.uncovered "five-check does not know draws; `five verify` does")
-  let claim ← claim
+/-- The rest of a line. -/
+def items {α} (item : Reader α) : Reader (List α) := do
+  let mut items := #[]
+  while ← more do items := items.push (← item)
+  endLine
+  return items.toList
+
+def answer (id : Nat) : Reader Answer := return ⟨← expect ':' *> move, ← expect '=' *> before id⟩
+
+def drawNode (id : Nat) : Reader DrawNode := do
+  if (← number 4294967295) != id then fail s!"expected node {id}"
+  let blank : Reader Unit := do unless ← more do fail "the node ends too soon"
+  let pair : Reader (Cell × Cell) := return (← cell <* expect '+', ← cell)
+  let pairOrPart : Reader ((Cell × Cell) ⊕ Nat) := do
+    let start ← get
+    let isPair ← number 4294967295 *> accept ','
+    set start
+    if isPair then .inl <$> pair else .inr <$> before id
+  match ← blank *> word with
+  | "all" => let all ← items pairOrPart; return .all (all.filterMap (·.getLeft?)) (all.filterMap (·.getRight?))
+  | "any" => .any <$> items (return (← cell <* expect '=', ← before id))
+  | "swap" => let (a, b) ← blank *> pair; return .swap a b (← blank *> before id <* endLine)
+  | "turn" => return .turn (← blank *> number 7) (← blank *> before id <* endLine)
+  | "replies" => .replies <$> items (return (← move, ← answer id))
+  | _ => fail "expected `all`, `any`, `swap`, `turn` or `replies`"
+
+def denial (claim : Claim) : Reader Denial := do
+  keyword "cannot-win"
+  let claims ← items (return ({ claim with winner := ← colour }, ← answer 4294967295))
+  let mut nodes := #[]
+  while !(← atEnd) do nodes := nodes.push (← drawNode nodes.size)
+  let colours := claims.map (·.1.winner)
+  if claims.isEmpty || !colours.Nodup || claims.any (·.2.node ≥ nodes.size) || claim.game.board = .unbounded then
+    throw (.unreadable "format 3 needs a board with a size, and one or two colours, each with a node")
+  return ⟨claims, nodes⟩
+
+def certificate (format : Nat) (claim : Claim) : Reader Certificate := do
+  let claim := { claim with winner := ← field "winner" colour }
   let start ← if format == 2 then pure (some (← field "move" move, ← field "far" cell)) else pure none
   let first ← nodes 0
   let some root := first.back? | fail "expected a node"
@@ -172,11 +205,20 @@ def certificate : Reader Certificate := do
     throw (.unreadable "the first move must be `-` exactly when the loser is to move")
   return ⟨claim, first, start.map fun (play, stone) => ⟨play, stone, sections⟩⟩
 
+def file : Reader (Certificate ⊕ Denial) := do
+  if (← read).extract 0 5 == ⟨#[0x89, 0x46, 0x49, 0x56, 0x45]⟩ then
+    throw (.unreadable "this is the binary form; `five convert FILE.five FILE.proof` gives the text")
+  if (← read).extract 0 3 == ⟨#[0xEF, 0xBB, 0xBF]⟩ then set 3
+  skipBlankLines
+  let format ← field "five-proof" (number 3)
+  if format == 0 then fail "there is no format 0"
+  if format == 3 then .inr <$> (claim >>= denial) else .inl <$> (claim >>= certificate format)
+
 end Reader
 
-def Certificate.read (bytes : ByteArray) : Except ReadError Certificate :=
-  match Reader.certificate bytes 0 with
-  | .ok certificate _ => .ok certificate
+def readFile (bytes : ByteArray) : Except ReadError (Certificate ⊕ Denial) :=
+  match Reader.file bytes 0 with
+  | .ok file _ => .ok file
   | .error error _ => .error error
 
 end Five

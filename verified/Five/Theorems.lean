@@ -1,6 +1,7 @@
+import Five.Draw.Check
 import Five.Plan
 
-/-! What `five-check` accepts is won. `Claim.Holds` is defined in `Five/Game.lean`. -/
+/-! What `five-check` accepts is true. `Claim.Holds` is defined in `Five/Game.lean`. -/
 namespace Five
 
 /-- If each part of a certificate is accepted, in however many runs, its claim holds. -/
@@ -20,5 +21,11 @@ theorem check_sound (c : Certificate) (accepted : (check c).isOk) : c.claim.Hold
   split at accepted
   · exact parts_sound c ‹_› (checkParts_ok accepted)
   · contradiction
+
+/-- If a certificate of format 3 is accepted, none of the colours that it names can force a win. -/
+theorem checkDenial_sound (d : Denial) (accepted : (checkDenial d).isOk) : ∀ c ∈ d.claims, ¬c.1.Holds := by
+  unfold checkDenial at accepted
+  match denyAll d.nodes d.claims, accepted with
+  | .ok visits, _ => exact visits.property
 
 end Five

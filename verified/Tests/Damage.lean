@@ -67,9 +67,10 @@ def compareChecks (five : String) (positions : Nat) : IO Unit := IO.FS.withTempD
     for text in whole :: (← (List.range 15).mapM fun _ => damaged whole side) do
       IO.FS.writeFile file text
       let verdict := (← runFive five ["verify", "--threads", "1", file]).exitCode
-      match Certificate.read text.toUTF8 with
+      match readFile text.toUTF8 with
       | .error _ => ensure (verdict == 2) s!"only five can read\n{text}"
-      | .ok certificate =>
+      | .ok (.inr _) => throw (.userError s!"no win\n{text}")
+      | .ok (.inl certificate) =>
         ensure (verdict != 2) s!"only five-check can read\n{text}"
         let accepted := (check certificate).isOk
         ensure (accepted || verdict != 0) s!"only five accepts\n{text}"

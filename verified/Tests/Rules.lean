@@ -1,3 +1,4 @@
+import Std.Data.HashMap
 import Tests.Common
 
 /-! The game of `Five/Game.lean` against the rules of `five`, on random games. -/
@@ -53,15 +54,17 @@ def compareFouls (five : String) (diagrams : Nat) : IO Unit := do
   for _ in [0:diagrams] do
     let cells ← shuffled g.board.cells
     let mut c : Claim := ⟨g, [], cells.take (1 + (← below 4)), .black, .black⟩
-    for x in (cells.drop 4).take (24 + (← below 16)) do
+    for x in (cells.drop 4).take (22 + (← below 12)) do
       if rays.all (g.length c.position x · < 5) then c := { c with black := x :: c.black }
-    let free := g.board.cells.filter (g.Free c.position ·)
-    let forbidden := free.filter (g.Forbidden c.position .black ·)
+    let stones := Std.HashMap.ofList (g.board.cells.map fun x => (x, c.position x))
+    let position : Position := (stones.getD · none)
+    let free := g.board.cells.filter (g.Free position ·)
+    let forbidden := free.filter (g.Forbidden position .black ·)
     let expected := forbidden.map fun (x, y) => s!"{Char.ofNat (97 + x.toNat)}{y + 1}"
     let said ← runFive five ["forbidden", "--board", "11", "--black", cellList c.black, "--white", cellList c.white]
     ensure (said.exitCode == 0 && said.stdout.trimAscii.toString == ",".intercalate expected)
       s!"black {cellList c.black}, white {cellList c.white}: expected {expected}, but five says {said.stdout}{said.stderr}"
     fouls := fouls + forbidden.length
-    deep := deep + free.countP fun x => g.foul 1 c.position x != forbidden.contains x
+    deep := deep + free.countP fun x => g.foul 1 position x != forbidden.contains x
   ensure (deep > 0) "no verdict needed the recursion"
   IO.println s!"{diagrams} diagrams have the same {fouls} forbidden cells as in five; {deep} verdicts needed the recursion"
