@@ -92,7 +92,8 @@ def runParts (c : Certificate) (first : Nat) (last : Option Nat) : IO UInt8 := d
     else
       match ← runEach total first 0 ((plan.parts.take last).drop (first - 1)) with
       | .ok _ =>
-        IO.println s!"undecided: parts {first} to {last} of {total} hold, and {showColour c.claim.winner} wins if the others do"
+        IO.println
+          s!"undecided: parts {first} to {last} of {total} hold, and {showColour c.claim.winner} wins if the others do"
         IO.println (showPosition c.claim)
         return 3
       | .error failure => failed failure

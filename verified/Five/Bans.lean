@@ -73,7 +73,8 @@ theorem Model.not_forbidden (M : Model T) (bans : T.Bans T.me) {c}
     (noBlack : ∀ y ∈ T.plainGrounds s c, R y = some T.me → M.position s y = some T.me) :
     ¬T.game.Forbidden R T.me (M.place c) := by
   rw [M.position_fixed bans.1] at keeps noBlack
-  refine fun forbidden => Bool.eq_false_iff.mp (Agree.plain (fun y mem => ?_) plain) ((M.fixed bans.1).2 ▸ forbidden.2.2)
+  refine fun forbidden => Bool.eq_false_iff.mp (Agree.plain (fun y mem => ?_) plain)
+    ((M.fixed bans.1).2 ▸ forbidden.2.2)
   have := noBlack y mem
   have := keeps y
   have := bans.2
@@ -87,11 +88,13 @@ theorem Allows.stays_clear (h : Allows M (M.position s) z R) {y} (mine : R y = s
   exact h.clear c (clear c rfl) mine
 
 /-- Within any zone that meets the needs, the move of `colour` on `c` is forbidden just if `verdict`. -/
-def Verdict (T : Table) (s : Stones T.size) (colour : Colour) (c : Fin T.size) (verdict : Prop) (needs : Needs) : Prop :=
+def Verdict (T : Table) (s : Stones T.size) (colour : Colour) (c : Fin T.size) (verdict : Prop)
+    (needs : Needs) : Prop :=
   ∀ (M : Model T) z R, Allows M (M.position s) z R → z.Meets needs → (T.game.Forbidden R colour (M.place c) ↔ verdict)
 
 /-- Shows that the winner's move is legal, if it is. -/
-def Table.permit (T : Table) (s : Stones T.size) (c : Fin T.size) : Option { needs // Verdict T s T.me c False needs } :=
+def Table.permit (T : Table) (s : Stones T.size) (c : Fin T.size) :
+    Option { needs // Verdict T s T.me c False needs } :=
   if bans : T.Bans T.me then
     if plain : T.game.suspect (T.position s) (T.cell c) = false then
       some ⟨{ clear := T.setOf (T.plainGrounds s c) }, fun M _ _ allows meets => iff_false_intro <|
@@ -104,7 +107,8 @@ def Table.permit (T : Table) (s : Stones T.size) (c : Fin T.size) : Option { nee
   else some ⟨{}, fun _ _ _ _ _ => iff_false_intro fun h => bans ⟨h.1, h.2.1⟩⟩
 
 /-- Shows that the loser's reply is forbidden, if it is. -/
-def Table.forbid (T : Table) (s : Stones T.size) (c : Fin T.size) : Option { needs // Verdict T s T.me.other c True needs } :=
+def Table.forbid (T : Table) (s : Stones T.size) (c : Fin T.size) :
+    Option { needs // Verdict T s T.me.other c True needs } :=
   if h : T.Bans T.me.other ∧ T.whole ∧ T.game.foul T.game.board.room (T.position s) (T.cell c) then
     some ⟨{ marks := T.setOf (T.game.foulGrounds T.game.board.room (T.position s) (T.cell c)) },
       fun _ _ _ allows meets => iff_true_intro ⟨h.1.1, h.1.2, (allows.same_verdict h.1.1 h.2.1 meets).trans h.2.2⟩⟩
@@ -119,7 +123,8 @@ def Table.blockGrounds (T : Table) (s : Stones T.size) (p : Pair T.size) : Nat :
 
 /-- Whether the winner may block the pair on either cell, throughout the zone. -/
 def Zone.mayBlock (z : Zone T.size) (s : Stones T.size) (p : Pair T.size) : Bool :=
-  T.Bans T.me → T.game.suspect (T.position s) (T.cell p.a) = false ∧ T.game.suspect (T.position s) (T.cell p.b) = false ∧
+  T.Bans T.me → T.game.suspect (T.position s) (T.cell p.a) = false ∧
+    T.game.suspect (T.position s) (T.cell p.b) = false ∧
     (T.blockGrounds s p ||| z.clear) = z.clear
 
 theorem Allows.block (h : Allows M (M.position s) z R) {p} {a b : Fin T.size} (may : z.mayBlock s p)
@@ -128,7 +133,8 @@ theorem Allows.block (h : Allows M (M.position s) z R) {p} {a b : Fin T.size} (m
   intro forbidden
   have bans : T.Bans T.me := ⟨forbidden.1, forbidden.2.1⟩
   obtain ⟨plainA, plainB, clear⟩ := of_decide_eq_true may bans
-  refine M.not_forbidden (s := s) bans (by rcases cells with rfl | rfl <;> assumption) ?_ (fun y mem mine => ?_) forbidden <;>
+  refine M.not_forbidden (s := s) bans (by rcases cells with rfl | rfl <;> assumption) ?_
+    (fun y mem mine => ?_) forbidden <;>
     clear forbidden
   · have := h.keeps; grind
   have mine : R y = some T.me := by grind

@@ -115,7 +115,7 @@ def Game.foul : (depth : Nat) → Position → Cell → Bool
     !g.exactFive p x && g.foulShape p x fun d =>
       g.threeTowards p x d && !g.exactFive p (g.next p x d) && !foul depth p (g.next p x d)
 
-/-- Each depth fills a cell, so this one is never used up. -/
+/-- Each depth fills a cell, so on a square board this one is never used up. -/
 def Board.room : Board → Nat
   | square side => side * side
   | unbounded => 0

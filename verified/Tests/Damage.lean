@@ -61,7 +61,8 @@ def compareChecks (five : String) (positions : Nat) : IO Unit := IO.FS.withTempD
       "--no-shipped-proofs", "--proof", file]
     -- A win that needs the loser to move, where he might pass, has no certificate.
     if solve.exitCode == 3 then continue
-    ensure (solve.stdout.startsWith s!"{c.winner.name} wins") s!"five disagrees with minimax: {solve.stdout}{solve.stderr}"
+    ensure (solve.stdout.startsWith s!"{c.winner.name} wins")
+      s!"five disagrees with minimax: {solve.stdout}{solve.stderr}"
     solved := solved + 1
     let whole ← IO.FS.readFile file
     for text in whole :: (← (List.range 15).mapM fun _ => damaged whole side) do
@@ -79,4 +80,5 @@ def compareChecks (five : String) (positions : Nat) : IO Unit := IO.FS.withTempD
           ensure (!accepted) s!"minimax refutes the accepted\n{text}"
           refuted := refuted + 1
   ensure (right ≥ positions && refuted > 0) "the damage is too tame"
-  IO.println s!"{positions} certificates with 15 damaged copies each: {right} accepted, and none of the {refuted} that minimax refutes"
+  IO.println
+    s!"{positions} certificates with 15 damaged copies each: {right} accepted, and none of the {refuted} that minimax refutes"

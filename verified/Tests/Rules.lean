@@ -45,7 +45,8 @@ def compareRules (five : String) (games : Nat) : IO Unit := do
     if rule == .standard && judge .freestyle != (number, cause) then sixes := sixes + 1
   let kinds := endings.eraseDups
   ensure (kinds.length == 6 && sixes > 0) s!"the games are too tame: {kinds}, {sixes} with six in a row"
-  IO.println s!"{games} games end as in five, {sixes} of them after six in a row: {kinds.map fun k => (k, endings.count k)}"
+  IO.println
+    s!"{games} games end as in five, {sixes} of them after six in a row: {kinds.map fun k => (k, endings.count k)}"
 
 /-- Every cell of random diagrams that are thick with black stones, where false threes are common. -/
 def compareFouls (five : String) (diagrams : Nat) : IO Unit := do
@@ -67,4 +68,5 @@ def compareFouls (five : String) (diagrams : Nat) : IO Unit := do
     fouls := fouls + forbidden.length
     deep := deep + free.countP fun x => g.foul 1 position x != forbidden.contains x
   ensure (deep > 0) "no verdict needed the recursion"
-  IO.println s!"{diagrams} diagrams have the same {fouls} forbidden cells as in five; {deep} verdicts needed the recursion"
+  IO.println
+    s!"{diagrams} diagrams have the same {fouls} forbidden cells as in five; {deep} verdicts needed the recursion"

@@ -68,9 +68,11 @@ def beside (a b : Blockade) (apart : ∀ x ∈ a.carrier, x ∉ b.carrier) : Blo
   answer {A D x} intact mem hA hD := by
     rcases List.mem_append.mp mem with mem | mem
     · have other := outside intact.2 (apart x mem)
-      exact (a.answer intact.1 mem hA hD).imp (⟨·, other⟩) fun ⟨y, m, free, h⟩ => ⟨y, by simp [m], free, h, more other y⟩
+      exact (a.answer intact.1 mem hA hD).imp (⟨·, other⟩)
+        fun ⟨y, m, free, h⟩ => ⟨y, by simp [m], free, h, more other y⟩
     · have other := outside intact.1 (apart x · mem)
-      exact (b.answer intact.2 mem hA hD).imp (⟨other, ·⟩) fun ⟨y, m, free, h⟩ => ⟨y, by simp [m], free, more other y, h⟩
+      exact (b.answer intact.2 mem hA hD).imp (⟨other, ·⟩)
+        fun ⟨y, m, free, h⟩ => ⟨y, by simp [m], free, more other y, h⟩
   holds intact t mem := by
     rcases List.mem_append.mp mem with mem | mem
     · exact (a.holds intact.1 t mem).imp fun x h => by simp [h]
@@ -109,7 +111,8 @@ def anyOf (choices : List (Cell × Blockade)) (windows : List (List Cell)) (carr
   Intact A D := (∀ x ∈ carrier, ¬A x) ∨ ∃ c ∈ choices, D c.1 ∧ ¬A c.1 ∧ c.2.Intact A D
   start _ _ := .inl
   stay intact same more := intact.imp (fun h x m => mt (same x m).mp (h x m)) fun ⟨c, m, held, free, h⟩ =>
-    ⟨c, m, more _ held, mt (same _ (inside c m).1).mp free, c.2.stay h (fun x mem => same x ((inside c m).2 x mem)) more⟩
+    ⟨c, m, more _ held, mt (same _ (inside c m).1).mp free,
+      c.2.stay h (fun x mem => same x ((inside c m).2 x mem)) more⟩
   answer {A D x} intact mem hA hD := by
     rcases intact with untouched | ⟨c, m, held, free, h⟩
     · obtain ⟨c, m, ne, out⟩ := spare x mem

@@ -54,7 +54,8 @@ variable (g : Game) (me : Colour) (bounded : g.board ≠ .unbounded)
 def Blockade.fit (b : Blockade) (p : Position) (turn : Colour) : Except Failure (Held g me p turn) :=
   if bound : g.rule = .renju ∧ me.other = .black then
     throw (.undecided "five-check does not know blockades by Black under Renju")
-  else if h : (∀ x ∈ b.carrier, g.board.has x ∧ p x ≠ some me) ∧ ∀ w ∈ g.windows, w.Open g me.other p → b.blocks w.cells then
+  else if h : (∀ x ∈ b.carrier, g.board.has x ∧ p x ≠ some me) ∧
+      ∀ w ∈ g.windows, w.Open g me.other p → b.blocks w.cells then
     have guards : b.Guards g me p :=
       ⟨b.start _ _ fun x m => (h.1 x m).2, fun w valid => h.2 w (Game.mem_windows bounded valid)⟩
     pure ⟨1, guards.not_wins (fun x m => (h.1 x m).1) bound turn⟩

@@ -25,7 +25,8 @@ def Game.windows (g : Game) : List Window :=
 
 theorem Game.mem_windows (bounded : g.board ≠ .unbounded) {w : Window} (valid : w.Valid g) : w ∈ g.windows :=
   List.mem_filter.mpr ⟨List.mem_flatMap.mpr ⟨w.start,
-    (Board.mem_cells bounded).mpr (valid.2 _ (by simp [Window.cells])), List.mem_map_of_mem valid.1⟩, decide_eq_true valid⟩
+    (Board.mem_cells bounded).mpr (valid.2 _ (by simp [Window.cells])), List.mem_map_of_mem valid.1⟩,
+      decide_eq_true valid⟩
 
 instance {w : Window} : Decidable (w.Open g me p) := by unfold Window.Open; infer_instance
 
@@ -65,7 +66,8 @@ theorem answer (h : b.Guards g me p) (free : p x = none) : b.Guards g me (p.put 
   simp only [Cells.add, not_or] at missing
   cases e : p y with
   | none =>
-    exact .inr ⟨y, mem, by grind, h.of intact (by grind) (by simp only [Cells.add]; grind) (by simp only [Cells.add]; grind)⟩
+    exact .inr ⟨y, mem, by grind,
+      h.of intact (by grind) (by simp only [Cells.add]; grind) (by simp only [Cells.add]; grind)⟩
   | some c =>
     have theirs : p y = some me.other := by have := c.eq_or_other me; grind
     refine .inl (h.of intact (by grind) (by simp only [Cells.add]; grind) ?_)
@@ -75,7 +77,8 @@ theorem answer (h : b.Guards g me p) (free : p x = none) : b.Guards g me (p.put 
 theorem not_wins (h : b.Guards g me p) (onBoard : ∀ x ∈ b.carrier, g.board.has x)
     (unbound : ¬(g.rule = .renju ∧ me.other = .black)) (turn) : ¬g.Wins me p turn := by
   intro wins
-  replace h : b.Guards g me p ∨ turn = me.other ∧ ∃ y ∈ b.carrier, p y = none ∧ b.Guards g me (p.put y me.other) := .inl h
+  replace h : b.Guards g me p ∨
+      turn = me.other ∧ ∃ y ∈ b.carrier, p y = none ∧ b.Guards g me (p.put y me.other) := .inl h
   have legal {q x} : ¬g.Forbidden q me.other x := fun h => unbound ⟨h.1, h.2.1⟩
   induction wins with
   | five free five => exact (h.resolve_right fun h => me.other_ne h.1.symm).no_five free.2 five
