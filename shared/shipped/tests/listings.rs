@@ -9,7 +9,10 @@ use five_proof::AnyCertificate;
 fn files_in(folder: &Path) -> usize {
     let entries = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
     entries
-        .map(|path| if path.is_dir() { files_in(&path) } else { 1 })
+        .map(|path| match path.is_dir() {
+            true => files_in(&path),
+            false => usize::from(path.extension().is_some_and(|it| it == "five")),
+        })
         .sum()
 }
 
