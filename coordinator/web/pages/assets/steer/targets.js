@@ -25,7 +25,7 @@ export function targetTable(targets) {
     const name = h("div", {}, h("bdi", {}, targetName(target)), h("div", { class: "muted" }, facts));
     return [String(target.id), name, stateName(target), actions(target)];
   });
-  return table({ "No.": "tight", Target: "", State: "", Actions: "" }, rows, "None yet.");
+  return table({ "No.": "tight", Target: "", State: "tight", Actions: "" }, rows, "None yet.");
 }
 
 /** @type {(id: string, isPaused: boolean) => Promise<string>} */
