@@ -80,3 +80,12 @@ export function legend(meanings, marks) {
   const frame = { viewBox: "-.55 -.55 1.1 1.1", "aria-hidden": "true" };
   return used.map(([kind, meaning]) => h("li", {}, svg("svg", frame, drawMark({ kind })), meaning));
 }
+
+/** @type {(cells: string[]) => Mark[]} */
+export const adviceMarks = (cells) =>
+  cells.map((cell, index) => ({
+    cell,
+    kind: "advice",
+    label: String(index + 1),
+    text: `the engine’s choice ${index + 1}`,
+  }));

@@ -57,15 +57,9 @@ export class EnginePanel {
     return this.#isAnalysing || this.#review.isRunning;
   }
 
-  /** @returns {import("../board/marks.js").Mark[]} The open moves in the engine's order. */
-  get marks() {
-    const open = this.#best.filter(({ proved }) => !proved);
-    return open.map(({ move }, index) => ({
-      cell: move,
-      kind: "advice",
-      label: String(index + 1),
-      text: `the engine’s choice ${index + 1}`,
-    }));
+  /** The best moves that it has not proved, in its order. */
+  get openMoves() {
+    return this.#best.filter(({ proved }) => !proved).map(({ move }) => move);
   }
 
   /**

@@ -13,6 +13,7 @@ import { meanings } from "./marks.js";
 import { diagramPanel, foulsPanel, proofPanel, verdictPanel } from "./panels.js";
 import { sceneOf } from "./scene.js";
 import { SolvingPanel } from "./solving.js";
+import { isOpen } from "./standing.js";
 import { SteeringPanel } from "./steering.js";
 import { emptyGame, Study } from "./study.js";
 import { endOf, nextOf, replay } from "./tree.js";
@@ -51,7 +52,7 @@ function render() {
   const [played, moves] = [replay(study.at), study.moves];
   engine.follow(study.game, isRefused ? null : moves, study.line);
   solving.follow(answer?.position ?? null, layers().live && editor.stone === undefined);
-  const scene = sceneOf(study, answer, engine.marks, { ...layers(), isLineWanted });
+  const scene = sceneOf(study, answer, engine.openMoves, { ...layers(), isLineWanted });
   board.draw(scene, editor.stone !== undefined ? editor.stone : answer?.position.finished ? null : played.turn);
   editor.draw();
   const [canGoBack, canGoOn] = [study.at.parent !== null, study.at.children.length > 0 || ahead.length > 0];
@@ -97,7 +98,7 @@ function moved(rest = []) {
   for (const id of ["problem", "edited", "filed"]) say(byId(id), "");
   keeper.remember();
   render();
-  return ask();
+  ask();
 }
 
 function gameOpened() {
@@ -252,6 +253,6 @@ onKeys({
 addEventListener("popstate", recall);
 recall();
 poll(PERIOD_MS, async () => {
-  const isOpen = answer?.position.verdict === "unknown" && !answer.position.finished;
-  if ((await solving.poll()) || isOpen) await ask();
+  const mayChange = answer && isOpen(answer.position);
+  if ((await solving.poll()) || mayChange) await ask();
 });

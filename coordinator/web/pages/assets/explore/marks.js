@@ -1,7 +1,9 @@
 // What the board shows besides its stones.
 
+import { adviceMarks } from "../board/marks.js";
 import { cellsOf, letterOf } from "../lib/cells.js";
 import { capital, cpuTime, verdictName } from "../lib/words.js";
+import { isLost } from "./standing.js";
 
 /** @typedef {import("../board/marks.js").Mark} Mark */
 
@@ -49,15 +51,15 @@ const all = (cells, kind, text) => cells.map((cell) => ({ cell, kind, text }));
  * Where most moves lose, the others are what matters: they get the marks.
  * @type {(answer: Api.Study) => Mark[]}
  */
-function verdicts({ position: { board, turn, verdict, children }, stones, forbidden }) {
+function verdicts({ position, stones, forbidden }) {
+  const { board, turn, children } = position;
   const decided = children.filter((child) => child.verdict !== "unknown");
   const wins = decided.filter((child) => child.verdict === turn).length;
   const losses = decided.length - wins - decided.filter((child) => child.verdict === "draw").length;
-  const isLost = ![turn, "draw", "unknown"].includes(verdict);
-  const isMostlyLost = isLost || (board !== "unbounded" && 2 * losses > Number(board) ** 2 - stones.length);
+  const isMostlyLost = isLost(position) || (board !== "unbounded" && 2 * losses > Number(board) ** 2 - stones.length);
   const fouls = turn === "black" ? forbidden.map(({ move }) => move) : [];
   const known = new Set([...stones, ...fouls, ...decided.map(({ move }) => move)]);
-  const open = isMostlyLost && !isLost ? cellsOf(board).filter((cell) => !known.has(cell)) : [];
+  const open = isMostlyLost && !isLost(position) ? cellsOf(board).filter((cell) => !known.has(cell)) : [];
   /** @type {[Mark["kind"], Mark["kind"]]} */
   const [won, lost] = [wins > MOST_BOLD_WINS ? "wins" : "won", isMostlyLost ? "blank" : "lost"];
   return [
@@ -70,14 +72,14 @@ function verdicts({ position: { board, turn, verdict, children }, stones, forbid
   ];
 }
 
-/** @type {(answer: Api.Study, advice: Mark[], layers: {zone: boolean, heat: boolean}) => Mark[]} */
+/** @type {(answer: Api.Study, advice: string[], layers: {zone: boolean, heat: boolean}) => Mark[]} */
 export function marksOf(answer, advice, layers) {
   const { position, zone, forbidden, colony, steering } = answer;
   const decided = new Set(position.children.filter(({ verdict }) => verdict !== "unknown").map(({ move }) => move));
-  const open = position.finished ? [] : advice.filter(({ cell }) => !decided.has(cell));
+  const open = position.finished ? [] : advice.filter((cell) => !decided.has(cell));
   return [
     ...verdicts(answer),
-    ...open.map((mark, index) => ({ ...mark, label: String(index + 1), text: `the engine’s choice ${index + 1}` })),
+    ...adviceMarks(open),
     ...heat(layers.heat ? (colony?.moves ?? []).filter(({ move }) => !decided.has(move)) : []),
     ...all(position.move ? [position.move] : [], "best", "the proof’s move"),
     ...all((layers.zone && zone) || [], "zone", "in the zone"),

@@ -3,6 +3,7 @@
 import { address } from "../lib/api.js";
 import { button, h, muted } from "../lib/dom.js";
 import { capital, cpuTime, foulDetails, other, several, verdictName } from "../lib/words.js";
+import { isOpen } from "./standing.js";
 
 const LINE_SHOWN = 60;
 
@@ -16,7 +17,6 @@ function headline({ finished, verdict, cannot_win, foul, move }) {
 
 /** @param {Api.Study} study */
 function situation({ position, colony, steering, opening }) {
-  const isOpen = position.verdict === "unknown" && !position.finished;
   const work = colony?.cpu_seconds
     ? `${capital(colony.winner)}’s win has been sought here for ${cpuTime(colony.cpu_seconds)}.`
     : position.cannot_win.length > 0
@@ -25,7 +25,7 @@ function situation({ position, colony, steering, opening }) {
   return [
     opening && `Opening ${opening}.`,
     !position.finished && `${capital(position.turn)} to move.`,
-    isOpen && work,
+    isOpen(position) && work,
     steering.is_target && "It is a target.",
     steering.is_raised && "It is raised.",
     steering.is_paused && "It is paused.",

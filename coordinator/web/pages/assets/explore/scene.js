@@ -8,7 +8,7 @@ import { replay } from "./tree.js";
 /**
  * @param {import("./study.js").Study} study
  * @param {Api.Study | null} answer
- * @param {import("../board/marks.js").Mark[]} advice
+ * @param {string[]} advice The engine's open moves.
  * @param {Record<string, boolean>} layers
  * @returns {import("../board/picture.js").Scene}
  */

@@ -3,6 +3,7 @@
 import { ApiError, call, insist, Latest, report, sleep } from "../lib/api.js";
 import { byId, enable, onAction, say } from "../lib/dom.js";
 import { cpuTime } from "../lib/words.js";
+import { isLost, isOpen } from "./standing.js";
 
 /** Short rounds come first, so that the marks fill in while one looks. */
 const ROUND_SECONDS = [0.25, 0.5, 1, 2, 4];
@@ -82,16 +83,14 @@ export class SolvingPanel {
     }
     [this.#place, this.#position] = [place, position];
     const [hasEngine, hasWorkers] = [Boolean(this.#status?.engine_seconds), Boolean(this.#status?.request_seconds)];
-    const goesOn = position !== null && !position.finished;
-    const isLost = goesOn && ![position.turn, "draw", "unknown"].includes(position.verdict);
-    const hasMap = goesOn && !isLost && position.board !== "unbounded";
-    const isOpen = goesOn && position.verdict === "unknown";
-    if (position) byId("solve-actions").hidden = (!hasEngine && !hasWorkers) || (!hasMap && !isOpen);
+    const hasMap = position !== null && !position.finished && !isLost(position) && position.board !== "unbounded";
+    const canAsk = position !== null && isOpen(position);
+    if (position) byId("solve-actions").hidden = (!hasEngine && !hasWorkers) || (!hasMap && !canAsk);
     for (const act of ["ask", "askMap"]) {
       byId("solve-actions").querySelector(`[data-act="${act}"]`)?.toggleAttribute("hidden", !hasWorkers);
     }
-    enable(byId("solve-actions"), { map: hasEngine && hasMap, ask: isOpen, askMap: hasMap });
-    if (isLive && hasEngine && (hasMap || isOpen) && !this.#hasSearched) {
+    enable(byId("solve-actions"), { map: hasEngine && hasMap, ask: canAsk, askMap: hasMap });
+    if (isLive && hasEngine && (hasMap || canAsk) && !this.#hasSearched) {
       this.#attempt((signal) => this.#searchUnasked(signal));
     }
   }

@@ -18,7 +18,7 @@ function fill(element, attributes, children) {
       element.setAttribute(name, value === true ? "" : String(value));
     }
   }
-  for (const child of present(children)) element.append(child);
+  element.append(...present(children));
   return element;
 }
 

@@ -1,11 +1,11 @@
 import { Board } from "../board/board.js";
 import { fiveOf } from "../board/five.js";
-import { legend } from "../board/marks.js";
+import { adviceMarks, legend } from "../board/marks.js";
 import { stonesOf } from "../board/picture.js";
 import { EnginePanel } from "../engine/panel.js";
-import { ApiError, explain, insist } from "../lib/api.js";
+import { insist, report } from "../lib/api.js";
 import { cellsIn, colorOf } from "../lib/cells.js";
-import { button, byId, enable, field, formById, h, onAction, onKeys, onSubmit, say, show } from "../lib/dom.js";
+import { button, byId, enable, field, formById, h, onAction, onKeys, onSubmit, show } from "../lib/dom.js";
 import { capital, explorerLink, gameName } from "../lib/words.js";
 import { choiceName, choices, guide, log, ownColor } from "./guide.js";
 import { marksOf, MEANINGS } from "./marks.js";
@@ -28,17 +28,14 @@ let behind = 0;
 
 /** @type {(text: string, kind?: string, details?: string) => void} */
 function tell(text, kind = "problem", details = "") {
-  say(byId("message"), "");
   show(byId("message"), text && h("p", { class: kind }, text), details && h("pre", {}, details));
-  byId("message").hidden = !text && !details;
 }
 
 /** @param {unknown} error */
 function complain(error) {
-  const text = explain(error);
-  if (!text) return;
-  tell(text);
-  byId("message").toggleAttribute("data-outage", error instanceof ApiError && error.status === 0);
+  const line = h("p", { class: "problem" });
+  report(line, error);
+  if (!line.hidden) show(byId("message"), line);
 }
 
 function render() {
@@ -46,7 +43,7 @@ function render() {
   const { game, state } = session;
   const [due, moves] = [behind === 0 ? session.due : null, state.moves.slice(0, state.moves.length - behind)];
   engine.follow(game.terms, moves, state.moves);
-  const marks = [...(behind === 0 ? marksOf(game, state, hinted) : []), ...engine.marks];
+  const marks = [...(behind === 0 ? marksOf(game, state, hinted) : []), ...adviceMarks(engine.openMoves)];
   const [stones, isPlacing] = [stonesOf(moves, true), due?.kind === "stone" || due?.kind === "offer"];
   const five = fiveOf(stones, game.terms.rule);
   board.draw({ board: game.terms.board, stones, marks, five }, isPlacing ? colorOf(moves.length) : null);
