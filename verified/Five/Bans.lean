@@ -1,4 +1,5 @@
 import Five.Fouls
+import Five.Plain
 import Five.Zone
 
 /-! Renju's verdicts in the walk, each with what a zone needs for it to stay. -/
@@ -60,32 +61,8 @@ theorem Allows.same_verdict (h : Allows M (M.position s) z R) (renju : T.game.ru
       cases stone : M.position s (M.place e) with
       | none => exact h.marks e (meets.1 _ (M.testBit_setOf renju mem)) stone
       | some colour => exact h.keeps _ _ stone
-    simp [Game.isBlack, Game.Free, Follows, same, M.position_fixed renju]
-  · simp [Game.isBlack, Game.Free, Follows, has]
-
-/-- The cells on which a further black stone could make the move on `c` suspect. -/
-def Table.plainGrounds (T : Table) (s : Stones T.size) (c : Fin T.size) : List Cell :=
-  T.game.shapeGrounds ((T.position s).put (T.cell c) .black) (T.cell c)
-
-theorem Model.not_forbidden (M : Model T) (bans : T.Bans T.me) {c}
-    (plain : T.game.suspect (T.position s) (T.cell c) = false)
-    (keeps : ∀ x c, M.position s x = some c → R x = some c)
-    (noBlack : ∀ y ∈ T.plainGrounds s c, R y = some T.me → M.position s y = some T.me) :
-    ¬T.game.Forbidden R T.me (M.place c) := by
-  rw [M.position_fixed bans.1] at keeps noBlack
-  refine fun forbidden => Bool.eq_false_iff.mp (Agree.plain (fun y mem => ?_) plain)
-    ((M.fixed bans.1).2 ▸ forbidden.2.2)
-  have := noBlack y mem
-  have := keeps y
-  have := bans.2
-  simp only [Game.isBlack, Game.Free, Follows]
-  cases e : T.position s y <;> grind
-
-theorem Allows.stays_clear (h : Allows M (M.position s) z R) {y} (mine : R y = some T.me)
-    (clear : ∀ c, M.place c = y → z.clear.testBit c) : M.position s y = some T.me := by
-  obtain ⟨c, name⟩ := Option.ne_none_iff_exists'.mp (h.named y mine)
-  obtain rfl := (M.name_eq ..).mp name
-  exact h.clear c (clear c rfl) mine
+    simp [Game.isBlack, Game.Free, same, M.position_fixed renju]
+  · simp [Game.isBlack, Game.Free, has]
 
 /-- Within any zone that meets the needs, the move of `colour` on `c` is forbidden just if `verdict`. -/
 def Verdict (T : Table) (s : Stones T.size) (colour : Colour) (c : Fin T.size) (verdict : Prop)
@@ -96,55 +73,51 @@ def Verdict (T : Table) (s : Stones T.size) (colour : Colour) (c : Fin T.size) (
 def Table.permit (T : Table) (s : Stones T.size) (c : Fin T.size) :
     Option { needs // Verdict T s T.me c False needs } :=
   if bans : T.Bans T.me then
-    if plain : T.game.suspect (T.position s) (T.cell c) = false then
-      some ⟨{ clear := T.setOf (T.plainGrounds s c) }, fun M _ _ allows meets => iff_false_intro <|
-        M.not_forbidden bans plain allows.keeps fun _ mem mine =>
-          allows.stays_clear mine fun _ e => meets.2 _ (M.testBit_setOf bans.1 (e ▸ mem))⟩
-    else if h : T.whole ∧ T.game.foul T.game.board.room (T.position s) (T.cell c) = false then
-      some ⟨{ marks := T.setOf (T.game.foulGrounds T.game.board.room (T.position s) (T.cell c)) },
-        fun _ _ _ allows meets => by simp [Game.Forbidden, allows.same_verdict bans.1 h.1 meets, h.2]⟩
-    else none
+    match plain : T.plainGrounds s c with
+    | some clear => some ⟨{ clear }, fun M _ _ allows meets => by
+        simp [Game.Forbidden, M.not_foul bans.1 bans.2 allows.keeps plain fun e m => allows.clear e (meets.2 e m)]⟩
+    | none =>
+      if h : T.whole ∧ T.game.foul T.game.board.room (T.position s) (T.cell c) = false then
+        some ⟨{ marks := T.setOf (T.game.foulGrounds T.game.board.room (T.position s) (T.cell c)) },
+          fun _ _ _ allows meets => by simp [Game.Forbidden, allows.same_verdict bans.1 h.1 meets, h.2]⟩
+      else none
   else some ⟨{}, fun _ _ _ _ _ => iff_false_intro fun h => bans ⟨h.1, h.2.1⟩⟩
 
 /-- Shows that the loser's reply is forbidden, if it is. -/
 def Table.forbid (T : Table) (s : Stones T.size) (c : Fin T.size) :
     Option { needs // Verdict T s T.me.other c True needs } :=
-  if h : T.Bans T.me.other ∧ T.whole ∧ T.game.foul T.game.board.room (T.position s) (T.cell c) then
+  if h : T.Bans T.me.other ∧ T.whole ∧ !T.isPlain s c ∧ T.game.foul T.game.board.room (T.position s) (T.cell c) then
     some ⟨{ marks := T.setOf (T.game.foulGrounds T.game.board.room (T.position s) (T.cell c)) },
-      fun _ _ _ allows meets => iff_true_intro ⟨h.1.1, h.1.2, (allows.same_verdict h.1.1 h.2.1 meets).trans h.2.2⟩⟩
+      fun _ _ _ allows meets => iff_true_intro ⟨h.1.1, h.1.2, (allows.same_verdict h.1.1 h.2.1 meets).trans h.2.2.2⟩⟩
   else none
 
-/-- The cells, beside its own, that have to stay clear for both blocks of a pair to stay plainly legal. -/
-def Table.blockGrounds (T : Table) (s : Stones T.size) (p : Pair T.size) : Nat :=
-  if T.Bans T.me then
-    let set := T.setOf (T.plainGrounds s p.a ++ T.plainGrounds s p.b)
-    set ^^^ (set &&& T.both p)
-  else 0
+/-- If both blocks of a pair are plainly legal, the cells beside its own that have to stay clear for that. -/
+def Table.blockGrounds (T : Table) (s : Stones T.size) (p : Pair T.size) : Option Nat := do
+  let both := T.both p
+  return ((← T.plainGrounds s p.a) ||| (← T.plainGrounds s p.b) ||| both) ^^^ both
 
 /-- Whether the winner may block the pair on either cell, throughout the zone. -/
 def Zone.mayBlock (z : Zone T.size) (s : Stones T.size) (p : Pair T.size) : Bool :=
-  T.Bans T.me → T.game.suspect (T.position s) (T.cell p.a) = false ∧
-    T.game.suspect (T.position s) (T.cell p.b) = false ∧
-    (T.blockGrounds s p ||| z.clear) = z.clear
+  T.Bans T.me → (T.blockGrounds s p).any fun grounds => (grounds ||| z.clear) = z.clear
 
 theorem Allows.block (h : Allows M (M.position s) z R) {p} {a b : Fin T.size} (may : z.mayBlock s p)
     (cells : p = ⟨a, b⟩ ∨ p = ⟨b, a⟩) (ha : R (M.place a) = none) (hb : R (M.place b) = none) :
     ¬T.game.Forbidden (R.put (M.place a) T.me.other) T.me (M.place b) := by
-  intro forbidden
-  have bans : T.Bans T.me := ⟨forbidden.1, forbidden.2.1⟩
-  obtain ⟨plainA, plainB, clear⟩ := of_decide_eq_true may bans
-  refine M.not_forbidden (s := s) bans (by rcases cells with rfl | rfl <;> assumption) ?_
-    (fun y mem mine => ?_) forbidden <;>
-    clear forbidden
+  rintro ⟨renju, me, foul⟩
+  obtain ⟨_, found, clear⟩ := (Option.any_eq_true ..).mp (of_decide_eq_true may ⟨renju, me⟩)
+  simp only [Table.blockGrounds, bind, pure, Option.bind_eq_some_iff, Option.some.injEq] at found
+  obtain ⟨first, plainA, second, plainB, rfl⟩ := found
+  obtain ⟨grounds, plain, among⟩ : ∃ grounds, T.plainGrounds s b = some grounds ∧ (grounds = first ∨ grounds = second) := by
+    rcases cells with rfl | rfl
+    · exact ⟨_, plainB, .inr rfl⟩
+    · exact ⟨_, plainA, .inl rfl⟩
+  refine Bool.eq_false_iff.mp (M.not_foul renju me ?_ plain fun c inside mine => ?_) foul <;> clear foul me
   · have := h.keeps; grind
-  have mine : R y = some T.me := by grind
-  refine h.stays_clear mine fun c e => ?_
-  subst e
-  have inside := M.testBit_setOf bans.1 (cells := T.plainGrounds s p.a ++ T.plainGrounds s p.b) (c := c)
-    (by rcases cells with rfl | rfl <;> simp [mem])
+  have mine : R (M.place c) = some T.me := by grind
   have off : ¬p.Has c := by rcases cells with rfl | rfl <;> grind
-  rw [← clear, Table.blockGrounds, if_pos bans]
-  simp only [Nat.testBit_or, Nat.testBit_xor, Nat.testBit_and, T.testBit_both, inside, decide_eq_false off]
-  rfl
+  refine h.clear c ?_ mine
+  rw [← of_decide_eq_true clear]
+  simp only [Nat.testBit_or, Nat.testBit_xor, T.testBit_both, decide_eq_false off]
+  rcases among with rfl | rfl <;> simp [inside]
 
 end Five

@@ -35,36 +35,30 @@ def Game.foulGrounds : Nat → Position → Cell → List Cell
     g.shapeGrounds p x ++ (rays.filter (g.threeTowards p x)).flatMap fun d =>
       g.fiveGrounds p (g.next p x d) ++ foulGrounds depth p (g.next p x d)
 
-/-- The move would be a foul if all its threes were real. -/
-def Game.suspect : Bool := g.foulShape (p.put x .black) x (g.threeTowards (p.put x .black) x)
+/-- On these cells `q` is as `p`, for all that the rule asks. -/
+def Agree (g : Game) (p q : Position) (cells : List Cell) : Prop :=
+  ∀ y ∈ cells, g.isBlack q y = g.isBlack p y ∧ (g.Free q y ↔ g.Free p y)
 
-/-- `b` implies `a` and, if `strict`, the converse holds too. -/
-@[grind] def Follows (strict : Bool) (a b : Prop) : Prop := (b → a) ∧ (strict → a → b)
-
-/-- On these cells `q` is `p`, with perhaps more white stones unless `strict`. -/
-def Agree (strict : Bool) (g : Game) (p q : Position) (cells : List Cell) : Prop :=
-  ∀ y ∈ cells, g.isBlack q y = g.isBlack p y ∧ Follows strict (g.Free p y) (g.Free q y)
-
-variable {g p x d} {q : Position} {strict : Bool}
+variable {g p x d} {q : Position}
 
 namespace Agree
 
-theorem left {a b} (h : Agree strict g p q (a ++ b)) : Agree strict g p q a := fun y m => h y (by simp [m])
+theorem left {a b} (h : Agree g p q (a ++ b)) : Agree g p q a := fun y m => h y (by simp [m])
 
-theorem right {a b} (h : Agree strict g p q (a ++ b)) : Agree strict g p q b := fun y m => h y (by simp [m])
+theorem right {a b} (h : Agree g p q (a ++ b)) : Agree g p q b := fun y m => h y (by simp [m])
 
-theorem tail {a b} (h : Agree strict g p q (a :: b)) : Agree strict g p q b := fun y m => h y (by simp [m])
+theorem tail {a b} (h : Agree g p q (a :: b)) : Agree g p q b := fun y m => h y (by simp [m])
 
-theorem each {f : Cell → List Cell} {l : List Cell} (h : Agree strict g p q (l.flatMap f)) (mem : d ∈ l) :
-    Agree strict g p q (f d) := fun y m => h y (List.mem_flatMap.mpr ⟨d, mem, m⟩)
+theorem each {f : Cell → List Cell} {l : List Cell} (h : Agree g p q (l.flatMap f)) (mem : d ∈ l) :
+    Agree g p q (f d) := fun y m => h y (List.mem_flatMap.mpr ⟨d, mem, m⟩)
 
-theorem put {cells} (h : Agree strict g p q cells) (x) :
-    Agree strict g (p.put x .black) (q.put x .black) cells := fun y m => by
+theorem put {cells} (h : Agree g p q cells) (x) :
+    Agree g (p.put x .black) (q.put x .black) cells := fun y m => by
   by_cases e : y = x
-  · simp [Game.isBlack, Position.put, e, Follows, Game.Free]
+  · simp [Game.isBlack, Position.put, e, Game.Free]
   · simpa only [Game.isBlack, Game.Free, Position.put, if_neg e] using h y m
 
-theorem run (h : Agree strict g p q (g.runGrounds p x d)) : g.run q x d = g.run p x d := by
+theorem run (h : Agree g p q (g.runGrounds p x d)) : g.run q x d = g.run p x d := by
   have general (f k : Int → Bool) (l : List Int) (same : ∀ i ∈ l.take ((l.takeWhile f).length + 1), k i = f i) :
       l.takeWhile k = l.takeWhile f := by
     induction l with
@@ -74,59 +68,50 @@ theorem run (h : Agree strict g p q (g.runGrounds p x d)) : g.run q x d = g.run 
       cases e : f a <;> simp_all
   exact congrArg _ (general _ _ _ fun i m => (h _ (List.mem_map_of_mem m)).1)
 
-theorem next (h : Agree strict g p q (g.runGrounds p x d)) : g.next q x d = g.next p x d := by
+theorem next (h : Agree g p q (g.runGrounds p x d)) : g.next q x d = g.next p x d := by
   simp only [Game.next, h.run]
 
-theorem length (h : Agree strict g p q (g.lengthGrounds p x d)) : g.length q x d = g.length p x d := by
+theorem length (h : Agree g p q (g.lengthGrounds p x d)) : g.length q x d = g.length p x d := by
   simp only [Game.length, h.left.run, h.right.run]
 
-theorem four (h : Agree strict g p q (g.fourGrounds p x d)) :
-    Follows strict (g.fourTowards p x d) (g.fourTowards q x d) := by
-  have free := (h.right _ List.mem_cons_self).2
+theorem four (h : Agree g p q (g.fourGrounds p x d)) : g.fourTowards q x d = g.fourTowards p x d := by
   have rest := h.right.tail
-  simp only [Game.fourTowards, h.left.next, decide_eq_true_eq, Follows] at free ⊢
-  split at rest
-  · rw [rest.length]; grind
-  · grind
+  simp only [Game.fourTowards, h.left.next, decide_eq_decide]
+  refine (and_congr_left' (h.right _ List.mem_cons_self).2).trans (and_congr_right fun free => ?_)
+  rw [if_pos free] at rest
+  rw [rest.length]
 
-theorem straight (h : Agree strict g p q (g.straightGrounds p x d)) :
-    Follows strict (g.straightFour p x d) (g.straightFour q x d) := by
+theorem straight (h : Agree g p q (g.straightGrounds p x d)) : g.straightFour q x d = g.straightFour p x d := by
   have rest := h.right
-  simp only [Game.straightFour, h.left.length, decide_eq_true_eq]
-  split at rest
-  · have := rest.left.four; have := rest.right.four; grind
-  · grind
+  simp only [Game.straightFour, h.left.length, decide_eq_decide]
+  refine and_congr_right fun four => ?_
+  rw [if_pos four] at rest
+  rw [rest.left.four, rest.right.four]
 
-theorem three (h : Agree strict g p q (g.threeGrounds p x d)) :
-    Follows strict (g.threeTowards p x d) (g.threeTowards q x d) := by
-  have free := (h.right _ List.mem_cons_self).2
+theorem three (h : Agree g p q (g.threeGrounds p x d)) : g.threeTowards q x d = g.threeTowards p x d := by
   have rest := h.right.tail
-  simp only [Game.threeTowards, h.left.next, decide_eq_true_eq, Follows] at free ⊢
-  split at rest
-  · have := (rest.put (g.next p x d)).straight; grind
-  · grind
+  simp only [Game.threeTowards, h.left.next, decide_eq_decide]
+  refine (and_congr_left' (h.right _ List.mem_cons_self).2).trans (and_congr_right fun free => ?_)
+  rw [if_pos free] at rest
+  rw [(rest.put _).straight]
 
-theorem five (h : Agree strict g p q (g.fiveGrounds p x)) : g.exactFive q x = g.exactFive p x := by
+theorem five (h : Agree g p q (g.fiveGrounds p x)) : g.exactFive q x = g.exactFive p x := by
   simp only [Game.exactFive, decide_eq_decide]
   exact exists_congr fun d => and_congr_right fun m => by rw [(h.each m).length]
 
-theorem shape (h : Agree strict g p q (g.shapeGrounds p x)) {a b : Cell → Bool}
-    (threes : ∀ d ∈ rays, Follows strict (a d) (b d)) : Follows strict (g.foulShape p x a) (g.foulShape q x b) := by
-  have length {d} (m : d ∈ rays) := (h.left.each m).length
-  have four {d} (m : d ∈ rays) := (h.right.each m).left.four
-  simp only [Game.foulShape, decide_eq_true_eq]
-  constructor
-  · rintro (⟨d, m, six⟩ | ⟨d, m, first, e, n, second, two⟩ | ⟨d, m, first, e, n, second, two⟩)
-    · exact .inl ⟨d, m, length m ▸ six⟩
-    · exact .inr (.inl ⟨d, m, (four m).1 first, e, n, (four n).1 second, length m ▸ two⟩)
-    · exact .inr (.inr ⟨d, m, (threes d m).1 first, e, n, (threes e n).1 second, two⟩)
-  · rintro s (⟨d, m, six⟩ | ⟨d, m, first, e, n, second, two⟩ | ⟨d, m, first, e, n, second, two⟩)
-    · exact .inl ⟨d, m, (length m).symm ▸ six⟩
-    · exact .inr (.inl ⟨d, m, (four m).2 s first, e, n, (four n).2 s second, (length m).symm ▸ two⟩)
-    · exact .inr (.inr ⟨d, m, (threes d m).2 s first, e, n, (threes e n).2 s second, two⟩)
+theorem shape (h : Agree g p q (g.shapeGrounds p x)) {a b : Cell → Bool} (threes : ∀ d ∈ rays, b d = a d) :
+    g.foulShape q x b = g.foulShape p x a := by
+  have length d (m : d ∈ rays) := (h.left.each m).length
+  have four d (m : d ∈ rays) := (h.right.each m).left.four
+  have same {P Q : Cell → Prop} (h : ∀ d ∈ rays, P d ↔ Q d) : (∃ d ∈ rays, P d) ↔ ∃ d ∈ rays, Q d :=
+    exists_congr fun d => and_congr_right (h d)
+  simp only [Game.foulShape, decide_eq_decide]
+  exact or_congr (same fun d m => by rw [length d m]) <| or_congr
+    (same fun d m => and_congr (by rw [four d m]) (same fun e n => by rw [four e n, length d m]))
+    (same fun d m => and_congr (by rw [threes d m]) (same fun e n => by rw [threes e n]))
 
 /-- With the same stones on its grounds, the verdict is the same. -/
-theorem foul {depth} (h : Agree true g p q (g.foulGrounds depth p x)) : g.foul depth q x = g.foul depth p x := by
+theorem foul {depth} (h : Agree g p q (g.foulGrounds depth p x)) : g.foul depth q x = g.foul depth p x := by
   induction depth generalizing p q x with
   | zero => rfl
   | succ depth ih =>
@@ -136,28 +121,13 @@ theorem foul {depth} (h : Agree true g p q (g.foulGrounds depth p x)) : g.foul d
     generalize q.put x .black = q at *
     rw [h.left.left.five]
     congr 1
-    refine (fun follows : Follows true _ _ => Bool.eq_iff_iff.mpr ⟨follows.1, follows.2 rfl⟩)
-      (h.left.shape fun d m => ?_)
+    refine h.left.shape fun d m => ?_
     have line := (h.left.right.each m).right
-    have three := line.three
+    rw [line.three]
     by_cases apparent : g.threeTowards p x d
     · have below := h.right.each (List.mem_filter.mpr ⟨m, apparent⟩)
       rw [line.left.next, below.left.five, ih below.right]
-      grind
-    · grind
-
-/-- White stones make no move suspect. -/
-theorem plain {depth} (h : Agree false g p q (g.shapeGrounds (p.put x .black) x)) (plain : g.suspect p x = false) :
-    g.foul depth q x = false := by
-  cases depth with
-  | zero => rfl
-  | succ depth =>
-    have h := h.put x
-    refine Bool.eq_false_iff.mpr fun foul => Bool.eq_false_iff.mp plain ?_
-    simp only [Game.foul, Bool.and_eq_true] at foul
-    refine (h.shape fun d m => ?_).1 foul.2
-    have := (h.right.each m).right.three
-    grind
+    · simp [apparent]
 
 end Agree
 end Five

@@ -1,4 +1,4 @@
-import Five.Bits
+import Five.Star
 import Five.Window
 
 /-!
@@ -30,6 +30,8 @@ structure Table where
   /-- Where the cells lie, which only Renju's fouls ask. -/
   cell : Fin size → Cell
   find : Cell → Option (Fin size)
+  /-- Under Renju, the lines through each cell. -/
+  stars : Array Star
   /-- For each cell, its lanes. -/
   lanesAt : Vector (List { lane // lane ∈ lanes }) size
   /-- For each cell, the set of that cell alone. -/
@@ -54,6 +56,7 @@ structure Table where
   over : Nat
   /-- Level 3 of the lanes that have a cell without a number. -/
   edge : Nat
+  stars_eq : ∀ (c : Fin size) (h : c.val < stars.size), whole ∧ stars[c.val] = .of find (cell c)
   unit_eq : ∀ c : Fin size, unit[c.val] = 2 ^ c.val
   level_through : ∀ {l lane j} (c : Fin size), lanes[l]? = some lane → j < 4 →
     level through[c.val] l j = decide (some c ∈ lane.cells)
@@ -113,6 +116,7 @@ def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole :
   let inside := lanesByCell lanes (·.cells)
   have full : ∀ j < 5, (31 : Fin 32).val.testBit j := by decide
   { game, me, size := n, lanes, whole, cell, find
+    stars := if game.rule = .renju ∧ whole then .ofFn fun c => .of find (cell c) else #[]
     lanesAt := inside.map (·.filterMap fun l =>
       if h : l < lanes.size then some ⟨lanes[l], by simp⟩ else none)
     unit := .ofFn fun c => 2 ^ c.val
@@ -126,6 +130,7 @@ def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole :
     tight := spread 8 every
     over := spread 16 every
     edge := spread 8 (lanesWhere lanes (none ∈ ·.cells))
+    stars_eq := fun c h => by split at h <;> simp_all
     unit_eq := by simp
     level_through := fun {l lane j} c h hj => by
       have : ∀ j < 4, (15 : Fin 32).val.testBit j := by decide

@@ -186,7 +186,7 @@ def branch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.sto
     modify fun memory => { memory with touched := memory.touched ||| critical }
     let ⟨_, covered⟩ ← walkReplies G next s face pass.pairs (repliesIn s.stones pass.pairs critical)
       (pass.lower.join s.safety) (.pass won (pass.within s.stones inside) fun _ _ _ => Zone.of_join)
-    let clear := pass.pairs.foldl (· ||| T.blockGrounds s.stones ·) 0
+    let clear := if T.Bans T.me then pass.pairs.foldl (fun set p => set ||| (T.blockGrounds s.stones p).getD 0) 0 else 0
     walkPairs G next s face pass.pairs pass.pairs.length pass.pairs _ (covered.demand { clear })
   else throw (G.lacking (T.lanesIn (pass.lanes &&& T.edge)))
 
