@@ -1,4 +1,3 @@
-import Std.Data.HashMap
 import Five.Setup
 import Five.State
 
@@ -17,15 +16,18 @@ structure Arena where
   far : Fin size → Bool
   find_eq : ∀ x c, find x = some c ↔ cell c = x
 
+@[inline] def bucket (x : Cell) : Nat := (x.1 + 67 * x.2).natAbs % 4096
+
 /-- Numbers some cells. It fails if one of them comes twice. -/
 def Arena.of (list : List Cell) (isFar : Cell → Bool) : Option Arena :=
   let cells := list.toArray
-  let index : Std.HashMap Cell (Fin cells.size) := .ofList ((List.finRange _).map fun c => (cells[c], c))
-  if h : ∀ c : Fin cells.size, index[cells[c]]? = some c then
-    some ⟨cells.size, (cells[·]), fun x => index[x]?.filter (cells[·] = x), (isFar cells[·]), fun x c => by
-      have := h c
-      simp only [Option.filter_eq_some_iff, decide_eq_true_eq]
-      grind⟩
+  -- The walk looks up each move, and a hash map's generic equality would cost it more.
+  let buckets := (List.finRange cells.size).foldl (init := Array.replicate 4096 []) fun buckets c =>
+    buckets.modify (bucket cells[c]) (c :: ·)
+  let find (x : Cell) := (buckets.getD (bucket x) []).find? fun (c : Fin cells.size) => cells[c].1 = x.1 && cells[c].2 = x.2
+  if h : ∀ c : Fin cells.size, find cells[c] = some c then
+    some ⟨cells.size, (cells[·]), find, (isFar cells[·]), fun x c =>
+      ⟨fun found => by simpa [Prod.ext_iff] using List.find?_some found, (· ▸ h c)⟩⟩
   else none
 
 def plus (x t : Cell) : Cell := (x.1 + t.1, x.2 + t.2)

@@ -14,7 +14,7 @@ variable {T : Table}
 
 def Zone.demand (z : Zone T.size) (needs : Needs) : Zone T.size :=
   if needs.marks = 0 ∧ needs.clear = 0 then z
-  else { z with marks := z.marks ||| needs.marks, clear := z.clear ||| needs.clear }
+  else { z with marks := union z.marks needs.marks, clear := union z.clear needs.clear }
 
 def Zone.Meets (z : Zone T.size) (needs : Needs) : Prop :=
   (∀ c, needs.marks.testBit c → z.marks.testBit c) ∧ ∀ c, needs.clear.testBit c → z.clear.testBit c
@@ -42,54 +42,23 @@ def Table.position (T : Table) (s : Stones T.size) : Position :=
 theorem Model.position_fixed (M : Model T) (renju : T.game.rule = .renju) (s) : M.position s = T.position s := by
   funext x; simp only [Model.position, Table.position, (M.fixed renju).1]
 
-def Table.setOf (T : Table) (cells : List Cell) : Nat := Five.setOf (cells.eraseDups.map T.find)
-
-theorem Model.testBit_setOf (M : Model T) (renju : T.game.rule = .renju) {cells c} (h : M.place c ∈ cells) :
-    (T.setOf cells).testBit c :=
-  Five.testBit_setOf ((M.fixed renju).1 ▸ M.mem_names.mpr (List.mem_eraseDups.mpr h))
-
 variable {M : Model T} {s : Stones T.size} {z : Zone T.size} {R : Position}
-
-theorem Allows.same_verdict (h : Allows M (M.position s) z R) (renju : T.game.rule = .renju) (whole : T.whole)
-    {depth c} (meets : z.Meets { marks := T.setOf (T.game.foulGrounds depth (T.position s) (T.cell c)) }) :
-    T.game.foul depth R (M.place c) = T.game.foul depth (T.position s) (T.cell c) := by
-  rw [(M.fixed renju).2]
-  refine Agree.foul fun y mem => ?_
-  by_cases has : T.game.board.has y
-  · obtain ⟨e, rfl⟩ := M.all_named whole y has
-    have same : R (M.place e) = M.position s (M.place e) := by
-      cases stone : M.position s (M.place e) with
-      | none => exact h.marks e (meets.1 _ (M.testBit_setOf renju mem)) stone
-      | some colour => exact h.keeps _ _ stone
-    simp [Game.isBlack, Game.Free, same, M.position_fixed renju]
-  · simp [Game.isBlack, Game.Free, has]
 
 /-- Within any zone that meets the needs, the move of `colour` on `c` is forbidden just if `verdict`. -/
 def Verdict (T : Table) (s : Stones T.size) (colour : Colour) (c : Fin T.size) (verdict : Prop)
     (needs : Needs) : Prop :=
   ∀ (M : Model T) z R, Allows M (M.position s) z R → z.Meets needs → (T.game.Forbidden R colour (M.place c) ↔ verdict)
 
-/-- Shows that the winner's move is legal, if it is. -/
-def Table.permit (T : Table) (s : Stones T.size) (c : Fin T.size) :
-    Option { needs // Verdict T s T.me c False needs } :=
-  if bans : T.Bans T.me then
-    match plain : T.plainGrounds s c with
-    | some clear => some ⟨{ clear }, fun M _ _ allows meets => by
-        simp [Game.Forbidden, M.not_foul bans.1 bans.2 allows.keeps plain fun e m => allows.clear e (meets.2 e m)]⟩
-    | none =>
-      if h : T.whole ∧ T.game.foul T.game.board.room (T.position s) (T.cell c) = false then
-        some ⟨{ marks := T.setOf (T.game.foulGrounds T.game.board.room (T.position s) (T.cell c)) },
-          fun _ _ _ allows meets => by simp [Game.Forbidden, allows.same_verdict bans.1 h.1 meets, h.2]⟩
-      else none
-  else some ⟨{}, fun _ _ _ _ _ => iff_false_intro fun h => bans ⟨h.1, h.2.1⟩⟩
+theorem Verdict.of_no_bans {colour c} (h : ¬T.Bans colour) : Verdict T s colour c False {} :=
+  fun _ _ _ _ _ => iff_false_intro fun forbidden => h ⟨forbidden.1, forbidden.2.1⟩
 
-/-- Shows that the loser's reply is forbidden, if it is. -/
-def Table.forbid (T : Table) (s : Stones T.size) (c : Fin T.size) :
-    Option { needs // Verdict T s T.me.other c True needs } :=
-  if h : T.Bans T.me.other ∧ T.whole ∧ !T.isPlain s c ∧ T.game.foul T.game.board.room (T.position s) (T.cell c) then
-    some ⟨{ marks := T.setOf (T.game.foulGrounds T.game.board.room (T.position s) (T.cell c)) },
-      fun _ _ _ allows meets => iff_true_intro ⟨h.1.1, h.1.2, (allows.same_verdict h.1.1 h.2.1 meets).trans h.2.2.2⟩⟩
-  else none
+theorem Verdict.of_plain {c clear} (bans : T.Bans T.me) (plain : T.plainGrounds s c = some clear) :
+    Verdict T s T.me c False { clear } := fun M _ _ allows meets => by
+  simp [Game.Forbidden, M.not_foul bans.1 bans.2 allows.keeps plain fun e m => allows.clear e (meets.2 e m)]
+
+/-- Whether the loser's reply is legal beyond doubt. -/
+@[inline] def Table.mayReply (T : Table) (s : Stones T.size) (c : Fin T.size) : Bool :=
+  T.Bans T.me.other → T.isPlain s c
 
 /-- If both blocks of a pair are plainly legal, the cells beside its own that have to stay clear for that. -/
 def Table.blockGrounds (T : Table) (s : Stones T.size) (p : Pair T.size) : Option Nat := do

@@ -21,6 +21,11 @@ def level (gauge l j : Nat) : Bool := gauge.testBit (5 * l + j)
 theorem level_disjoint {a b l j} (h : a &&& b = 0) (hb : level b l j) : level a l j = false := by
   simpa [hb] using congrArg (level · l j) h
 
+/-- Spares the copy that `|||` makes of a large number even if the other is 0. -/
+@[inline] def union (a b : Nat) : Nat := if a = 0 then b else if b = 0 then a else a ||| b
+
+@[simp] theorem union_eq (a b) : union a b = a ||| b := by unfold union; repeat' split <;> simp_all
+
 /-- Adds the next level above each one in `mask`. -/
 @[inline] def raise (gauge mask : Nat) : Nat := gauge ||| (gauge &&& mask) <<< 1
 

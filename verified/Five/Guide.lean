@@ -33,10 +33,9 @@ where
           throw (if T.game.board.has x then .outside x else .rejected "the winner's move is off the board" [x])
 
 /-- Whether all cells but one are the winner's, and that one is not the loser's. -/
-def lacksOne {n} (s : Stones n) (gap : Bool) : List (Option (Fin n)) → Bool
-  | [] => gap
-  | none :: rest => !gap && lacksOne s true rest
-  | some c :: rest => if s.get c == 1 then lacksOne s gap rest else !gap && s.get c == 0 && lacksOne s true rest
+@[inline] def Entry.lacksOne {n} {lanes : Array (Lane n)} (entry : Entry lanes) (s : Stones n) : Bool :=
+  let weigh (c : Nat) : UInt8 := if h : c < n then let v := s.get ⟨c, h⟩; v * v * v else 0
+  weigh entry.c0 + weigh entry.c1 + weigh entry.c2 + weigh entry.c3 + weigh entry.c4 == 4
 
 def Lane.gaps {n} (lane : Lane n) (s : Stones n) : List (Fin n) :=
   lane.cells.filterMap (·.filter (s.get · == 0))
@@ -58,7 +57,7 @@ def State.pairs (s : State T) : List (Pair T.size) :=
     | [a, b] => some (Pair.mk a b)
     | _ => none
   fours.filter fun p => (fours.all fun q => q = p ∨ ¬q.Has p.a ∧ ¬q.Has p.b) &&
-    (T.forbid s.stones p.a).isNone && (T.forbid s.stones p.b).isNone
+    T.mayReply s.stones p.a && T.mayReply s.stones p.b
 
 /-- The symmetries by which a node may leave replies out, in a position of at most five stones. -/
 def Guide.mirrors (G : Guide T.size) (s : Stones T.size) : List Map :=

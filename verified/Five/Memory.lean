@@ -1,4 +1,5 @@
 import Five.Certificate
+import Five.Rulings
 import Five.Steps
 
 /-!
@@ -27,6 +28,7 @@ structure Memory (T : Table) where
   tags : Array Nat
   /-- The slot that expires first in its set is the next to be taken. -/
   expiry : Array Nat
+  rulings : Rulings T := .replicate T.size []
   visits : Nat := 0
   /-- The cells that were needed anywhere. -/
   touched : Nat := 0
@@ -117,6 +119,11 @@ def store (m : Memory T) (s : State T) (node : Link) (proved : Proved T s.stones
   let known : Known T := ⟨s.stones, proved, s.trail.length, 4096 * cost⟩
   if isNew then m.keep s (scatter node.node) known known.grace
   else (m.keep s s.hash known (64 * cost)).keep s (scatter node.node) known cost
+
+def judge (m : Memory T) (whole : T.whole) (s : Stones T.size) (c : Fin T.size) :
+    { r : Ruling T // r.serves s c } × Memory T :=
+  let (ruling, rulings) := m.rulings.judge whole s c
+  (ruling, { m with rulings })
 
 end Memory
 end Five

@@ -41,7 +41,7 @@ def memoryBytes : Nat := 1 <<< 28
 def State.wins (s : State T) (turn : Colour) (link : Option Link) :
     Walk T (PLift (∀ M : Model T, T.game.Wins T.me (M.position s.stones) turn)) := do
   let stones := (List.finRange T.size).filter (s.stones.get · != 0)
-  let lanes := T.lanes.attach.toList
+  let lanes := (entries T.lanes).toList
   let ⟨z, won⟩ ← show Walk T (Proved T s.stones turn) from
     if mine : turn = T.me then
       match (threats s.stones [] none lanes).1 with

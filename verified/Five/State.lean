@@ -94,6 +94,8 @@ structure State (T : Table) where
   stones : Stones T.size
   /-- A lane that is open to the loser has the levels up to the number of his stones in it. -/
   counts : Nat
+  /-- Level 4 of `counts`: the loser's fours. It only guides the walk. -/
+  fours : Nat
   /-- The stones, last first. This and the next two only help to find remembered positions. -/
   trail : List (Fin T.size)
   hash : UInt64
@@ -107,6 +109,7 @@ namespace State
 def empty (T : Table) : State T where
   stones := .empty
   counts := T.bottom
+  fours := 0
   trail := []
   hash := 0
   sketch := 0
@@ -118,6 +121,7 @@ def empty (T : Table) : State T where
 @[inline] def putMine (s : State T) (c : Fin T.size) (free : s.stones.get c = 0) : State T where
   stones := s.stones.set c 1
   counts := s.counts &&& T.apart[c.val]
+  fours := if s.fours = 0 then 0 else s.fours &&& T.apart[c.val]
   trail := c :: s.trail
   hash := s.hash + scatter (2 * c)
   sketch := s.sketch ||| 1 <<< (scatter (2 * c) % 53)
@@ -132,6 +136,7 @@ def empty (T : Table) : State T where
 @[inline] def putTheirs (s : State T) (c : Fin T.size) (free : s.stones.get c = 0) : State T where
   stones := s.stones.set c 2
   counts := T.charge s.counts c
+  fours := T.charge s.counts c &&& T.over
   trail := c :: s.trail
   hash := s.hash + scatter (2 * c + 1)
   sketch := s.sketch ||| 1 <<< (scatter (2 * c + 1) % 53)

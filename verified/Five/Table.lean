@@ -19,6 +19,20 @@ structure Lane (n : Nat) where
 def Window.view {n} (g : Game) (name : Cell → Option (Fin n)) (w : Window) : Lane n :=
   ⟨w.cells.map name, (w.ends g).map name⟩
 
+/-- A lane, with what the search for the winner's fours would otherwise work out at each visit. -/
+structure Entry {n} (lanes : Array (Lane n)) where
+  lane : Lane n
+  mem : lane ∈ lanes
+  ends : Nat
+  ends_eq : ends = setOf lane.ends
+  /-- Its cells, with `n` for one without a number. -/
+  (c0 c1 c2 c3 c4 : Nat)
+
+def entries {n} (lanes : Array (Lane n)) : Array (Entry lanes) :=
+  lanes.attach.map fun ⟨lane, mem⟩ =>
+    let cell i := (lane.cells.getD i none).elim n (·.val)
+    ⟨lane, mem, _, rfl, cell 0, cell 1, cell 2, cell 3, cell 4⟩
+
 structure Table where
   game : Game
   /-- The colour that is to win. -/
@@ -33,7 +47,7 @@ structure Table where
   /-- Under Renju, the lines through each cell. -/
   stars : Array Star
   /-- For each cell, its lanes. -/
-  lanesAt : Vector (List { lane // lane ∈ lanes }) size
+  lanesAt : Vector (List (Entry lanes)) size
   /-- For each cell, the set of that cell alone. -/
   unit : Vector Nat size
   /-- For each cell, the levels below 4 of its lanes. -/
@@ -114,11 +128,11 @@ def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole :
   let every := lanesWhere lanes fun _ => true
   let all := spread 31 every
   let inside := lanesByCell lanes (·.cells)
+  let listed := entries lanes
   have full : ∀ j < 5, (31 : Fin 32).val.testBit j := by decide
   { game, me, size := n, lanes, whole, cell, find
     stars := if game.rule = .renju ∧ whole then .ofFn fun c => .of find (cell c) else #[]
-    lanesAt := inside.map (·.filterMap fun l =>
-      if h : l < lanes.size then some ⟨lanes[l], by simp⟩ else none)
+    lanesAt := inside.map (·.filterMap (listed[·]?))
     unit := .ofFn fun c => 2 ^ c.val
     through := inside.map (spread 15)
     apart := inside.map (all ^^^ spread 31 ·)

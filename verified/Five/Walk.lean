@@ -11,7 +11,7 @@ abbrev Walk (T : Table) := EStateM Failure (Memory T)
 
 /-- The walk from the loser's next turn on. The lanes are those in which the winner may have a four. -/
 abbrev Next (T : Table) :=
-  (s : State T) → Link → List { lane // lane ∈ T.lanes } → Walk T (Proved T s.stones T.me.other)
+  (s : State T) → Link → List (Entry T.lanes) → Walk T (Proved T s.stones T.me.other)
 
 variable {T : Table} (G : Guide T.size) (next : Next T)
 
@@ -36,19 +36,36 @@ structure Threat (T : Table) (s : Stones T.size) where
 
 /-- The threats on different cells, and a lane in which another may lie outside the arena. -/
 def threats (s : Stones T.size) (found : List (Threat T s)) (cut : Option (Lane T.size)) :
-    List { lane // lane ∈ T.lanes } → List (Threat T s) × Option (Lane T.size)
+    List (Entry T.lanes) → List (Threat T s) × Option (Lane T.size)
   | [] => (found, cut)
-  | ⟨lane, mem⟩ :: rest =>
-    if !lacksOne s false lane.cells then threats s found cut rest else
+  | entry :: rest =>
+    if !entry.lacksOne s then threats s found cut rest else
+    let lane := entry.lane
     match lane.gaps s with
     | [] => threats s found lane rest
     | e :: _ =>
       if h : lane.isFive s e ∧ found.all (·.cell != e) then
-        threats s (⟨e, _, .five mem h.1⟩ :: found) cut rest
+        let clear := if T.game.exact T.me then entry.ends else 0
+        threats s (⟨e, clear, by simpa only [clear, entry.ends_eq] using .five entry.mem h.1⟩ :: found) cut rest
       else threats s found cut rest
 
+/-- Shows that the winner's move is legal. -/
 @[inline] def permit (s : Stones T.size) (c : Fin T.size) : Walk T { needs // Verdict T s T.me c False needs } :=
-  (T.permit s c).elim (throw (.rejected "the winner's move is forbidden")) pure
+  if bans : T.Bans T.me then
+    match plain : T.plainGrounds s c with
+    | some _ => pure ⟨_, .of_plain bans plain⟩
+    | none => do
+      let ⟨whole⟩ ← confirm T.whole
+      let ⟨ruling, serves⟩ ← modifyGet (·.judge whole s c)
+      if foul : ruling.isFoul then throw (.rejected "the winner's move is forbidden")
+      else return ⟨_, eq_false foul ▸ ruling.verdict serves bans⟩
+  else pure ⟨_, .of_no_bans bans⟩
+
+/-- Shows that the loser's reply is forbidden, if it is. -/
+def forbid (s : Stones T.size) (c : Fin T.size) : Walk T (Option { needs // Verdict T s T.me.other c True needs }) := do
+  let ⟨bans, whole⟩ := (← confirm (T.Bans T.me.other ∧ T.whole)).down
+  let ⟨ruling, serves⟩ ← modifyGet (·.judge whole s c)
+  return if foul : ruling.isFoul then some ⟨_, eq_true foul ▸ ruling.verdict serves bans⟩ else none
 
 def winnerPlays (s : State T) (c : Fin T.size) (node : Link) : Walk T (Proved T s.stones T.me) :=
   .after (fun _ => G.cell c) do
@@ -68,7 +85,7 @@ def answer (s : State T) (reply : Fin T.size) (node : Link) : Walk T (Proved T s
   match G.nodes.listed node (G.cell reply) with
   | some link => winnerMoves G next s link
   | none =>
-    match T.lanesIn (s.counts &&& T.over) with
+    match T.lanesIn s.fours with
     | [] => winnerMoves G next s (G.nodes.other node)
     | lane :: _ =>
       match lane.gaps s.stones with
@@ -79,7 +96,8 @@ def answer (s : State T) (reply : Fin T.size) (node : Link) : Walk T (Proved T s
 def loserPlays (s : State T) (r : Fin T.size) (node : Link) (wanted : Option (List (Pair T.size)))
     (z : Zone T.size) {due} (covered : Covered T s.stones due z) :
     Walk T { z // Covered T s.stones (fun c => due c ∧ c ≠ r) z } := do
-  if let some ⟨_, ban⟩ := T.forbid s.stones r then return ⟨_, covered.forbidden ban⟩
+  if !T.mayReply s.stones r then
+    if let some ⟨_, ban⟩ ← forbid s.stones r then return ⟨_, covered.forbidden ban⟩
   let ⟨empty⟩ ← confirm (s.stones.get r = 0)
   let ⟨y, won⟩ ← .after (fun _ => G.cell r) (answer G next (s.putTheirs r empty) r node)
   let ⟨unpaired⟩ ← confirm (∀ p ∈ y.pairs, ¬p.Has r)
@@ -186,7 +204,8 @@ def branch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.sto
     modify fun memory => { memory with touched := memory.touched ||| critical }
     let ⟨_, covered⟩ ← walkReplies G next s face pass.pairs (repliesIn s.stones pass.pairs critical)
       (pass.lower.join s.safety) (.pass won (pass.within s.stones inside) fun _ _ _ => Zone.of_join)
-    let clear := if T.Bans T.me then pass.pairs.foldl (fun set p => set ||| (T.blockGrounds s.stones p).getD 0) 0 else 0
+    let clear := if ¬T.Bans T.me then 0 else
+      pass.pairs.foldl (fun set p => union set ((T.blockGrounds s.stones p).getD 0)) 0
     walkPairs G next s face pass.pairs pass.pairs.length pass.pairs _ (covered.demand { clear })
   else throw (G.lacking (T.lanesIn (pass.lanes &&& T.edge)))
 
@@ -203,7 +222,7 @@ def branch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.sto
 
 def loserMoves (isEarly : Bool) : Next T := fun s node lanes => do
   modify fun m => { m with visits := m.visits + 1 }
-  if let lane :: _ := T.lanesIn (s.counts &&& T.over) then
+  if let lane :: _ := T.lanesIn s.fours then
     throw (.rejected "the loser makes five" ((lane.gaps s.stones).map (G.cell ·)))
   match threats s.stones [] none lanes with
   | (a :: b :: _, _) =>

@@ -169,7 +169,7 @@ theorem mem_adopt {other limit pairs p} :
 def join (z y : Zone T.size) : Zone T.size :=
   let a := z.adopt y T.tight y.pairs
   let b := y.adopt a T.tight z.pairs
-  ⟨a.lanes ||| b.lanes, a.marks ||| b.marks, a.clear ||| b.clear, a.pairs⟩
+  ⟨a.lanes ||| b.lanes, union a.marks b.marks, union a.clear b.clear, a.pairs⟩
 
 theorem of_join (h : Allows M B (z.join y) R) : Allows M B z R ∧ Allows M B y R := by
   constructor
