@@ -7,31 +7,25 @@ namespace Five
 
 /-- What a verdict adds to a zone's `marks` and `clear`. -/
 structure Needs where
-  marks : Nat := 0
-  clear : Nat := 0
+  marks : Bits := 0
+  clear : Bits := 0
 
 variable {T : Table}
 
 def Zone.demand (z : Zone T.size) (needs : Needs) : Zone T.size :=
-  if needs.marks = 0 ∧ needs.clear = 0 then z
-  else { z with marks := union z.marks needs.marks, clear := union z.clear needs.clear }
+  { z with marks := z.marks ||| needs.marks, clear := z.clear ||| needs.clear }
 
 def Zone.Meets (z : Zone T.size) (needs : Needs) : Prop :=
   (∀ c, needs.marks.testBit c → z.marks.testBit c) ∧ ∀ c, needs.clear.testBit c → z.clear.testBit c
 
 theorem Zone.meets_demand (z : Zone T.size) (needs) : (z.demand needs).Meets needs := by
-  unfold demand Meets
-  split <;> simp_all
+  simp +contextual [demand, Meets]
 
-@[simp] theorem Zone.pairs_demand (z : Zone T.size) (needs) : (z.demand needs).pairs = z.pairs := by
-  unfold demand; split <;> rfl
+@[simp] theorem Zone.pairs_demand (z : Zone T.size) (needs) : (z.demand needs).pairs = z.pairs := rfl
 
 theorem Zone.of_demand {M : Model T} {B R} {z : Zone T.size} {needs} (h : Allows M B (z.demand needs) R) :
     Allows M B z R := by
-  unfold demand at h
-  split at h
-  · exact h
-  · apply h.weaken <;> simp +contextual
+  apply h.weaken <;> simp +contextual [demand]
 
 abbrev Table.Bans (T : Table) (colour : Colour) : Prop := T.game.rule = .renju ∧ colour = .black
 
@@ -61,13 +55,13 @@ theorem Verdict.of_plain {c clear} (bans : T.Bans T.me) (plain : T.plainGrounds 
   T.Bans T.me.other → T.isPlain s c
 
 /-- If both blocks of a pair are plainly legal, the cells beside its own that have to stay clear for that. -/
-def Table.blockGrounds (T : Table) (s : Stones T.size) (p : Pair T.size) : Option Nat := do
+def Table.blockGrounds (T : Table) (s : Stones T.size) (p : Pair T.size) : Option Bits := do
   let both := T.both p
   return ((← T.plainGrounds s p.a) ||| (← T.plainGrounds s p.b) ||| both) ^^^ both
 
 /-- Whether the winner may block the pair on either cell, throughout the zone. -/
 def Zone.mayBlock (z : Zone T.size) (s : Stones T.size) (p : Pair T.size) : Bool :=
-  T.Bans T.me → (T.blockGrounds s p).any fun grounds => (grounds ||| z.clear) = z.clear
+  T.Bans T.me → (T.blockGrounds s p).any (·.subset z.clear)
 
 theorem Allows.block (h : Allows M (M.position s) z R) {p} {a b : Fin T.size} (may : z.mayBlock s p)
     (cells : p = ⟨a, b⟩ ∨ p = ⟨b, a⟩) (ha : R (M.place a) = none) (hb : R (M.place b) = none) :
@@ -84,9 +78,8 @@ theorem Allows.block (h : Allows M (M.position s) z R) {p} {a b : Fin T.size} (m
   · have := h.keeps; grind
   have mine : R (M.place c) = some T.me := by grind
   have off : ¬p.Has c := by rcases cells with rfl | rfl <;> grind
-  refine h.clear c ?_ mine
-  rw [← of_decide_eq_true clear]
-  simp only [Nat.testBit_or, Nat.testBit_xor, T.testBit_both, decide_eq_false off]
+  refine h.clear c (Bits.of_subset clear ?_) mine
+  simp only [Bits.testBit_or, Bits.testBit_xor, T.testBit_both, decide_eq_false off]
   rcases among with rfl | rfl <;> simp [inside]
 
 end Five

@@ -41,8 +41,8 @@ def Lane.gaps {n} (lane : Lane n) (s : Stones n) : List (Fin n) :=
   lane.cells.filterMap (·.filter (s.get · == 0))
 
 /-- The lanes that have a level in a gauge, last first. -/
-def Table.lanesIn (T : Table) (gauge : Nat) : List (Lane T.size) :=
-  (members gauge).filterMap (T.lanes[· / 5]?)
+def Table.lanesIn (T : Table) (gauge : Bits) : List (Lane T.size) :=
+  gauge.members.filterMap (T.lanes[· / 5]?)
 
 /-- Why the walk cannot go on, if it needs all cells of these lanes. -/
 def Guide.lacking {n} (G : Guide n) (lanes : List (Lane n)) : Failure :=
@@ -52,7 +52,7 @@ def Guide.lacking {n} (G : Guide n) (lanes : List (Lane n)) : Failure :=
 
 /-- The loser's spare fours: two cells on either of which he threatens five on the other alone. -/
 def State.pairs (s : State T) : List (Pair T.size) :=
-  let fours := List.eraseDups <| (T.lanesIn (s.counts &&& T.tight)).filterMap fun lane =>
+  let fours := List.eraseDups <| (T.lanesIn (s.counts.common T.tight)).filterMap fun lane =>
     match lane.gaps s.stones with
     | [a, b] => some (Pair.mk a b)
     | _ => none

@@ -31,7 +31,7 @@ structure Memory (T : Table) where
   rulings : Rulings T := .replicate T.size []
   visits : Nat := 0
   /-- The cells that were needed anywhere. -/
-  touched : Nat := 0
+  touched : Bits := 0
 
 variable {T : Table}
 
@@ -45,7 +45,7 @@ def extend (goal s : Stones T.size) (proved : Proved T s T.me.other) :
   | c :: rest =>
     let ⟨z, won⟩ := proved
     if empty : s.get c = 0 then
-      if unmarked : z.marks &&& T.unit[c.val] = 0 then
+      if unmarked : z.marks.testBit c = false then
         match found : z.pairs.find? (·.Has c) with
         | some p =>
           let (a, b) := if goal.get p.a = 2 then (p.a, p.b) else (p.b, p.a)
@@ -55,7 +55,7 @@ def extend (goal s : Stones T.size) (proved : Proved T s T.me.other) :
           else none
         | none =>
           if goal.get c = 2 then extend goal _ ⟨_, won.addTheirs empty unmarked⟩ rest
-          else if h : z.clear &&& T.unit[c.val] = 0 then extend goal _ ⟨_, won.addMine empty unmarked h⟩ rest
+          else if h : z.clear.testBit c = false then extend goal _ ⟨_, won.addMine empty unmarked h⟩ rest
           else none
       else none
     else extend goal s proved rest

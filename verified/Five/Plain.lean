@@ -37,7 +37,7 @@ def Line.survey (line : Line) : Nat :=
     a' < b' ∧ b' + a = 5 ∧ s.Roomy black line.behind b' ∧ b = a + 1
   (if three then 512 else 0) + (if four ∨ four' then 64 else 0) + (8 * b + b')
 
-@[inline] def Line.span (line : Line) (survey : Nat) : Nat := line.spans.getD (survey % 64) 0
+@[inline] def Line.span (line : Line) (survey : Nat) : Bits := line.spans.getD (survey % 64) 0
 
 /-- If the move is plainly legal, hands its four surveys to `found`. -/
 @[inline] def Star.plain {α} (star : Star) (found : Nat → Nat → Nat → Nat → α) : Option α :=
@@ -55,7 +55,7 @@ def Table.isPlain (T : Table) (s : Stones T.size) (c : Fin T.size) : Bool :=
   T.stars[c.val]?.any fun star => (star.plain s (if T.me = .black then 1 else 2) fun _ _ _ _ => ()).isSome
 
 /-- If the move of a winning Black is plainly legal, the cells on which a further black stone could change that. -/
-def Table.plainGrounds (T : Table) (s : Stones T.size) (c : Fin T.size) : Option Nat :=
+def Table.plainGrounds (T : Table) (s : Stones T.size) (c : Fin T.size) : Option Bits :=
   if h : c.val < T.stars.size then
     let star := T.stars[c.val]
     star.plain s 1 fun a b c d => star.across.span a ||| star.up.span b ||| star.rising.span c ||| star.falling.span d

@@ -10,7 +10,7 @@ structure Ruling (T : Table) where
   cell : Fin T.size
   stones : Stones T.size
   grounds : List (Fin T.size)
-  marks : Nat
+  marks : Bits
   isFoul : Bool
   holds : ∀ s colour, T.Bans colour → (∀ e ∈ grounds, s.get e = stones.get e) →
     Verdict T s colour cell isFoul { marks }

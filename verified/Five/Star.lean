@@ -1,5 +1,5 @@
-import Five.Bits
 import Five.Game
+import Five.Gauge
 
 /-! The numbered cells on the four lines through a cell, so that Renju's test needs no coordinates. -/
 namespace Five
@@ -12,7 +12,7 @@ structure Line where
   ahead : Array Nat
   behind : Array Nat
   /-- At `8 * a + b`, the set of the `a` cells ahead and the `b` cells behind. -/
-  spans : Array Nat
+  spans : Array Bits
 
 def Line.of {n} (find : Cell → Option (Fin n)) (x d : Cell) : Line :=
   let firsts d := Array.ofFn (n := 8) fun a => setOf ((List.range a).map fun (i : Nat) => find (step x d (i + 1)))
@@ -27,7 +27,7 @@ theorem Line.mem_spans {n} {find : Cell → Option (Fin n)} {x d c} {a b i : Nat
       (List.mem_map.mpr ⟨i - 1, List.mem_range.mpr (by omega), by rw [← h.2]; congr 2; omega⟩)
   have index : 8 * a + b < 64 ∧ (8 * a + b) / 8 = a ∧ (8 * a + b) % 8 = b := by omega
   simp only [Line.of, Array.getD_eq_getD_getElem?, Array.getElem?_ofFn, index, ha, hb, dite_true, Option.getD_some,
-    Nat.testBit_or, Bool.or_eq_true]
+    Bits.testBit_or, Bool.or_eq_true]
   exact h.imp mem mem
 
 structure Star where

@@ -71,7 +71,7 @@ theorem position_set_theirs : M.position (s.set c 2) = (M.position s).put (M.pla
 end Model
 
 /-- Counts a stone of the loser in its lanes. Where he needs exactly five, it spoils those that it adjoins. -/
-@[inline] def Table.charge (T : Table) (gauge : Nat) (c : Fin T.size) : Nat :=
+@[inline] def Table.charge (T : Table) (gauge : Bits) (c : Fin T.size) : Bits :=
   let gauge := raise gauge T.through[c.val]
   if T.game.exact T.me.other then gauge &&& T.unspoilt[c.val] else gauge
 
@@ -93,9 +93,9 @@ theorem Model.level_charge (M : Model T) {w l j p gauge} {c : Fin T.size} (sees 
 structure State (T : Table) where
   stones : Stones T.size
   /-- A lane that is open to the loser has the levels up to the number of his stones in it. -/
-  counts : Nat
+  counts : Bits
   /-- Level 4 of `counts`: the loser's fours. It only guides the walk. -/
-  fours : Nat
+  fours : Bits
   /-- The stones, last first. This and the next two only help to find remembered positions. -/
   trail : List (Fin T.size)
   hash : UInt64
@@ -121,7 +121,7 @@ def empty (T : Table) : State T where
 @[inline] def putMine (s : State T) (c : Fin T.size) (free : s.stones.get c = 0) : State T where
   stones := s.stones.set c 1
   counts := s.counts &&& T.apart[c.val]
-  fours := if s.fours = 0 then 0 else s.fours &&& T.apart[c.val]
+  fours := s.fours.common T.apart[c.val]
   trail := c :: s.trail
   hash := s.hash + scatter (2 * c)
   sketch := s.sketch ||| 1 <<< (scatter (2 * c) % 53)
@@ -136,7 +136,7 @@ def empty (T : Table) : State T where
 @[inline] def putTheirs (s : State T) (c : Fin T.size) (free : s.stones.get c = 0) : State T where
   stones := s.stones.set c 2
   counts := T.charge s.counts c
-  fours := T.charge s.counts c &&& T.over
+  fours := (T.charge s.counts c).common T.over
   trail := c :: s.trail
   hash := s.hash + scatter (2 * c + 1)
   sketch := s.sketch ||| 1 <<< (scatter (2 * c + 1) % 53)

@@ -36,7 +36,7 @@ theorem Won.restrict {turn} (h : Won T s turn z) (wanted) : Won T s turn (z.rest
 
 /-- Whether the zone allows the position without further stones. -/
 def Zone.isMet (z : Zone T.size) (s : Stones T.size) : Bool :=
-  z.lanes &&& T.over = 0 ∧ ∀ p ∈ z.pairs, s.get p.a = 0 ∧ s.get p.b = 0
+  z.lanes.disjoint T.over ∧ ∀ p ∈ z.pairs, s.get p.a = 0 ∧ s.get p.b = 0
 
 theorem Zone.allows_self (h : z.isMet s) (M : Model T) : Allows M (M.position s) z (M.position s) := by
   obtain ⟨over, pairs⟩ := of_decide_eq_true h
@@ -53,11 +53,10 @@ theorem Zone.allows_self (h : z.isMet s) (M : Model T) : Allows M (M.position s)
 
 /-- A further stone of the loser becomes part of the position, and uses up room in the zone. -/
 theorem Won.addTheirs {turn} {c : Fin T.size} (h : Won T s turn z) (empty : s.get c = 0)
-    (unmarked : z.marks &&& T.unit[c.val] = 0) : Won T (s.set c 2) turn (z.charge c) := by
+    (unmarked : z.marks.testBit c = false) : Won T (s.set c 2) turn (z.charge c) := by
   intro M R allows
   rw [M.position_set_theirs] at allows
   have empty := (M.position_none ..).mpr empty
-  have unmarked : z.marks.testBit c = false := by simpa using congrArg (·.testBit c) unmarked
   have stone := allows.keeps (M.place c) T.me.other (by simp [Position.put])
   refine h M R ⟨fun x colour => ?_, allows.named, fun d m => ?_, fun d m => ?_, allows.pairs,
     fun w l j sees isOpen hj set => ?_⟩
@@ -83,13 +82,11 @@ theorem Model.level_apart (M : Model T) {w l j p} {c : Fin T.size} (sees : M.See
 
 /-- A further stone of the winner closes its lanes. -/
 theorem Won.addMine {turn} {c : Fin T.size} (h : Won T s turn z) (empty : s.get c = 0)
-    (unmarked : z.marks &&& T.unit[c.val] = 0) (unclear : z.clear &&& T.unit[c.val] = 0) :
+    (unmarked : z.marks.testBit c = false) (unclear : z.clear.testBit c = false) :
     Won T (s.set c 1) turn { z with lanes := z.lanes &&& T.apart[c.val] } := by
   intro M R allows
   rw [M.position_set_mine] at allows
   have empty := (M.position_none ..).mpr empty
-  have unmarked : z.marks.testBit c = false := by simpa using congrArg (·.testBit c) unmarked
-  have unclear : z.clear.testBit c = false := by simpa using congrArg (·.testBit c) unclear
   have stone := allows.keeps (M.place c) T.me (by simp [Position.put])
   refine h M R ⟨fun x colour => ?_, allows.named, fun d m => ?_, fun d m => ?_, allows.pairs,
     fun w l j sees isOpen hj set => ?_⟩
@@ -249,12 +246,12 @@ theorem Covered.threat {s : State T} {e : Fin T.size} {clear}
     (h : Won T s.stones T.me ⟨0, T.unit[e.val], clear, []⟩) :
     Covered T s.stones (· = e) ⟨s.counts, T.unit[e.val], clear, []⟩ := by
   refine .pass h ⟨by simp; grind, by simp, by simp⟩ fun M B R allows => ⟨?_, ?_⟩ <;>
-    apply allows.weaken <;> simp [Zone.lower, raise, State.safety]
+    apply allows.weaken <;> simp [Zone.lower, State.safety]
 
 /-- Where every cell has a number, every reply may be left due. -/
 theorem Covered.all {s : State T} {c} (whole : T.whole) (rule : T.game.rule = .freestyle)
     (empty : s.stones.get c = 0) :
-    Covered T s.stones (fun _ => True) ⟨s.counts, 2 ^ T.size - 1, 0, []⟩ := by
+    Covered T s.stones (fun _ => True) ⟨s.counts, .ofNat (2 ^ T.size - 1), 0, []⟩ := by
   intro M R allows
   have free : T.game.Free R (M.place c) := ⟨M.on_board c, allows.marks c (by simp) ((M.position_none ..).mpr empty)⟩
   refine ⟨⟨⟨_, free⟩, fun fouls => by simpa [rule] using (fouls _ free).1⟩,

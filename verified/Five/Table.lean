@@ -23,7 +23,7 @@ def Window.view {n} (g : Game) (name : Cell → Option (Fin n)) (w : Window) : L
 structure Entry {n} (lanes : Array (Lane n)) where
   lane : Lane n
   mem : lane ∈ lanes
-  ends : Nat
+  ends : Bits
   ends_eq : ends = setOf lane.ends
   /-- Its cells, with `n` for one without a number. -/
   (c0 c1 c2 c3 c4 : Nat)
@@ -49,29 +49,29 @@ structure Table where
   /-- For each cell, its lanes. -/
   lanesAt : Vector (List (Entry lanes)) size
   /-- For each cell, the set of that cell alone. -/
-  unit : Vector Nat size
+  unit : Vector Bits size
   /-- For each cell, the levels below 4 of its lanes. -/
-  through : Vector Nat size
+  through : Vector Bits size
   /-- For each cell, all levels of the lanes that do not hold it. -/
-  apart : Vector Nat size
+  apart : Vector Bits size
   /-- For each cell, all levels of the lanes of which it is no end. -/
-  unspoilt : Vector Nat size
+  unspoilt : Vector Bits size
   /-- For each lane, the set of its cells. -/
-  cellsOf : Array Nat
+  cellsOf : Array Bits
   /-- Level 0 of all lanes. -/
-  bottom : Nat
+  bottom : Bits
   /-- The levels below 3 of all lanes. -/
-  loose : Nat
+  loose : Bits
   /-- The levels 2 and 3 of all lanes. -/
-  narrow : Nat
+  narrow : Bits
   /-- Level 3 of all lanes. -/
-  tight : Nat
+  tight : Bits
   /-- Level 4 of all lanes. -/
-  over : Nat
+  over : Bits
   /-- Level 3 of the lanes that have a cell without a number. -/
-  edge : Nat
+  edge : Bits
   stars_eq : ∀ (c : Fin size) (h : c.val < stars.size), whole ∧ stars[c.val] = .of find (cell c)
-  unit_eq : ∀ c : Fin size, unit[c.val] = 2 ^ c.val
+  unit_eq : ∀ c : Fin size, unit[c.val] = .ofNat (2 ^ c.val)
   level_through : ∀ {l lane j} (c : Fin size), lanes[l]? = some lane → j < 4 →
     level through[c.val] l j = decide (some c ∈ lane.cells)
   level_apart : ∀ {l lane j} (c : Fin size), lanes[l]? = some lane → j < 5 →
@@ -133,7 +133,7 @@ def Table.make (game : Game) (me : Colour) {n} (lanes : Array (Lane n)) (whole :
   { game, me, size := n, lanes, whole, cell, find
     stars := if game.rule = .renju ∧ whole then .ofFn fun c => .of find (cell c) else #[]
     lanesAt := inside.map (·.filterMap (listed[·]?))
-    unit := .ofFn fun c => 2 ^ c.val
+    unit := .ofFn fun c => .ofNat (2 ^ c.val)
     through := inside.map (spread 15)
     apart := inside.map (all ^^^ spread 31 ·)
     unspoilt := (lanesByCell lanes (·.ends)).map (all ^^^ spread 31 ·)

@@ -31,7 +31,7 @@ variable {T : Table} (G : Guide T.size) (next : Next T)
 /-- A cell on which the winner makes five. -/
 structure Threat (T : Table) (s : Stones T.size) where
   cell : Fin T.size
-  clear : Nat
+  clear : Bits
   won : Won T s T.me ⟨0, T.unit[cell.val], clear, []⟩
 
 /-- The threats on different cells, and a lane in which another may lie outside the arena. -/
@@ -153,30 +153,30 @@ def walkPairs (s : State T) (face : Fin T.size → Link) (all : List (Pair T.siz
       return ⟨_, won.tolerate (p := p) (a.after.2.restrict all) (b.after.2.restrict all)⟩
 
 /-- The cells that a zone marks, and those of its lanes that may get no further stone. -/
-def Zone.critical (z : Zone T.size) : Nat :=
-  (members (z.lanes &&& T.tight)).foldr (fun i set => set ||| T.cellsOf.getD (i / 5) 0) z.marks
+def Zone.critical (z : Zone T.size) : Bits :=
+  (z.lanes &&& T.tight).members.foldr (fun i set => set ||| T.cellsOf.getD (i / 5) 0) z.marks
 
 /-- The empty cells of a set that are on no pair. -/
-def repliesIn (s : Stones T.size) (pairs : List (Pair T.size)) (set : Nat) : List (Fin T.size) :=
-  (members set).filterMap fun i =>
+def repliesIn (s : Stones T.size) (pairs : List (Pair T.size)) (set : Bits) : List (Fin T.size) :=
+  set.members.filterMap fun i =>
     if h : i < T.size then Option.guard (fun c => s.get c = 0 ∧ ∀ p ∈ pairs, ¬p.Has c) ⟨i, h⟩ else none
 
-theorem Zone.within (z : Zone T.size) (s : Stones T.size) (inside : z.lanes &&& T.edge = 0) :
+theorem Zone.within (z : Zone T.size) (s : Stones T.size) (inside : z.lanes.disjoint T.edge) :
     z.Within s fun c => c ∈ repliesIn s z.pairs z.critical ∨ ∃ p ∈ z.pairs, p.Has c := by
   have due (c : Fin T.size) (empty : s.get c = 0) (h : z.critical.testBit c) :
       c ∈ repliesIn s z.pairs z.critical ∨ ∃ p ∈ z.pairs, p.Has c := by
-    refine Classical.or_iff_not_imp_right.mpr fun unpaired => List.mem_filterMap.mpr ⟨c, mem_members h, ?_⟩
+    refine Classical.or_iff_not_imp_right.mpr fun unpaired => List.mem_filterMap.mpr ⟨c, Bits.mem_members h, ?_⟩
     simp only [c.isLt, dite_true, Option.guard_eq_some_iff]
     grind
   have fold (list : List Nat) c (h : z.marks.testBit c ∨ ∃ i ∈ list, (T.cellsOf.getD (i / 5) 0).testBit c) :
       (list.foldr (fun i set => set ||| T.cellsOf.getD (i / 5) 0) z.marks).testBit c := by
     induction list with
     | nil => simpa using h
-    | cons i rest ih => simp only [List.foldr_cons, Nat.testBit_or]; grind
+    | cons i rest ih => simp only [List.foldr_cons, Bits.testBit_or]; grind
   refine ⟨fun c empty h => due c empty (fold _ _ (.inl h)), fun p m c has => .inr ⟨p, m, has⟩,
     fun l lane found set => ⟨fun cut => ?_, fun c empty mem => due c empty (fold _ _ (.inr ⟨5 * l + 3, ?_, ?_⟩))⟩⟩
   · simp [level_disjoint inside (T.level_edge found cut)] at set
-  · exact mem_members (show level _ l 3 by simp [set, (T.level_all found).2.2.1])
+  · exact Bits.mem_members (show level _ l 3 by simp [set, (T.level_all found).2.2.1])
   · exact (by omega : l = (5 * l + 3) / 5) ▸ T.mem_cellsOf c found mem
 
 /-- A node without `*` has to answer every cell. -/
@@ -199,13 +199,13 @@ def branch (s : State T) (node : Link) (isEarly : Bool) : Walk T (Proved T s.sto
   -- A pair whose exchange would bring more replies is better played out.
   let pass := (found.restrict s.stones pairs).adopt found T.narrow pairs
   have won : Won T s.stones T.me pass := fun M R h => won.restrict pairs M R (Zone.of_adopt h)
-  if inside : pass.lanes &&& T.edge = 0 then
+  if inside : pass.lanes.disjoint T.edge then
     let critical := pass.critical
     modify fun memory => { memory with touched := memory.touched ||| critical }
     let ⟨_, covered⟩ ← walkReplies G next s face pass.pairs (repliesIn s.stones pass.pairs critical)
       (pass.lower.join s.safety) (.pass won (pass.within s.stones inside) fun _ _ _ => Zone.of_join)
     let clear := if ¬T.Bans T.me then 0 else
-      pass.pairs.foldl (fun set p => union set ((T.blockGrounds s.stones p).getD 0)) 0
+      pass.pairs.foldl (fun set p => set ||| (T.blockGrounds s.stones p).getD 0) 0
     walkPairs G next s face pass.pairs pass.pairs.length pass.pairs _ (covered.demand { clear })
   else throw (G.lacking (T.lanesIn (pass.lanes &&& T.edge)))
 

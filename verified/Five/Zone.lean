@@ -13,11 +13,11 @@ abbrev Pair.Has {n} (p : Pair n) (c : Fin n) : Prop := c = p.a ∨ c = p.b
 
 structure Zone (n : Nat) where
   /-- A lane with the level `j` may get `3 - j` further stones of the loser, beside those on pairs. -/
-  lanes : Nat
+  lanes : Bits
   /-- The cells that may get no further stone. -/
-  marks : Nat
+  marks : Bits
   /-- The cells that may get no further stone of the winner. -/
-  clear : Nat
+  clear : Bits
   /-- Each is empty, or has a stone of either colour. -/
   pairs : List (Pair n)
 
@@ -79,23 +79,22 @@ theorem Allows.put (h : Allows M B z R) {c : Fin T.size} (colour) (free : R (M.p
     T.unit[c.val].testBit i = decide (c.val = i) := by
   simp [T.unit_eq, Nat.testBit_two_pow]
 
-@[inline] def Table.both (T : Table) (p : Pair T.size) : Nat := T.unit[p.a.val] ||| T.unit[p.b.val]
+@[inline] def Table.both (T : Table) (p : Pair T.size) : Bits := T.unit[p.a.val] ||| T.unit[p.b.val]
 
 @[simp, grind =] theorem Table.testBit_both (T : Table) (p : Pair T.size) (c : Fin T.size) :
     (T.both p).testBit c = decide (p.Has c) := by
-  simp only [both, Nat.testBit_or, testBit_unit]; grind
+  simp only [both, Bits.testBit_or, testBit_unit]; grind
 
 namespace Zone
 
 /-- Whether a stone on the pair would break the zone. -/
-def upsets (z : Zone T.size) (p : Pair T.size) : Bool := (z.marks ||| z.clear) &&& T.both p != 0
+def upsets (z : Zone T.size) (p : Pair T.size) : Bool :=
+  z.marks.testBit p.a || z.marks.testBit p.b || z.clear.testBit p.a || z.clear.testBit p.b
 
 theorem of_not_upsets {p : Pair T.size} (h : z.upsets p = false) {c} (has : p.Has c) :
     z.marks.testBit c = false ∧ z.clear.testBit c = false := by
-  have h : (z.marks ||| z.clear) &&& T.both p = 0 := by simpa [upsets] using h
-  have := congrArg (·.testBit c) h
-  simp only [Nat.testBit_and, T.testBit_both, decide_eq_true has] at this
-  simpa using this
+  simp only [upsets] at h
+  grind
 
 /-- Lists a pair, but lets it stay empty only. -/
 def pin (z : Zone T.size) (p : Pair T.size) : Zone T.size :=
@@ -140,13 +139,13 @@ theorem of_absorb {p} (h : Allows M B (z.absorb p) R) : Allows M B z R where
       omega
 
 /-- Lists more pairs. It pins those that `other` upsets, or that would charge a level in `limit`. -/
-def adopt (z other : Zone T.size) (limit : Nat) : List (Pair T.size) → Zone T.size
+def adopt (z other : Zone T.size) (limit : Bits) : List (Pair T.size) → Zone T.size
   | [] => z
   | p :: rest =>
     let z :=
       if p ∈ z.pairs then z
       else if other.upsets p || z.upsets p then z.pin p
-      else if z.lanes &&& (T.through[p.a.val] ^^^ T.through[p.b.val]) &&& limit != 0 then z.pin p
+      else if !z.lanes.disjoint ((T.through[p.a.val] ^^^ T.through[p.b.val]) &&& limit) then z.pin p
       else z.absorb p
     z.adopt other limit rest
 
@@ -169,7 +168,7 @@ theorem mem_adopt {other limit pairs p} :
 def join (z y : Zone T.size) : Zone T.size :=
   let a := z.adopt y T.tight y.pairs
   let b := y.adopt a T.tight z.pairs
-  ⟨a.lanes ||| b.lanes, union a.marks b.marks, union a.clear b.clear, a.pairs⟩
+  ⟨a.lanes ||| b.lanes, a.marks ||| b.marks, a.clear ||| b.clear, a.pairs⟩
 
 theorem of_join (h : Allows M B (z.join y) R) : Allows M B z R ∧ Allows M B y R := by
   constructor
@@ -235,10 +234,10 @@ theorem of_release {p} {B' : Position} (h : Allows M B (z.release p) R)
   refine ⟨fun x c => ?_, h.named, fun c m => ?_, fun c m => ?_, fun q m => h.pairs q (mem_release.mpr (.inr m)), ?_⟩
   · have := h.keeps x c; have := either x; grind
   · have := h.marks c
-    simp only [release, Nat.testBit_xor, Nat.testBit_and, T.testBit_both] at this
+    simp only [release, Bits.testBit_xor, Bits.testBit_and, T.testBit_both] at this
     grind
   · have := h.clear c
-    simp only [release, Nat.testBit_xor, Nat.testBit_and, T.testBit_both] at this
+    simp only [release, Bits.testBit_xor, Bits.testBit_and, T.testBit_both] at this
     grind
   · exact h.lanes_of (by simp) fun x => by have := @mem_release T z p; have := either x; grind
 
