@@ -32,17 +32,25 @@ where
         | none =>
           throw (if T.game.board.has x then .outside x else .rejected "the winner's move is off the board" [x])
 
+/-- 1 for the winner's stone, and 8 for the loser's. -/
+@[inline] def Stones.weight {n} (s : Stones n) (c : Nat) : UInt8 :=
+  if h : c < n then let v := s.get ⟨c, h⟩; v * v * v else 0
+
 /-- Whether all cells but one are the winner's, and that one is not the loser's. -/
 @[inline] def Entry.lacksOne {n} {lanes : Array (Lane n)} (entry : Entry lanes) (s : Stones n) : Bool :=
-  let weigh (c : Nat) : UInt8 := if h : c < n then let v := s.get ⟨c, h⟩; v * v * v else 0
-  weigh entry.c0 + weigh entry.c1 + weigh entry.c2 + weigh entry.c3 + weigh entry.c4 == 4
+  s.weight entry.c0 + s.weight entry.c1 + s.weight entry.c2 + s.weight entry.c3 + s.weight entry.c4 == 4
 
 def Lane.gaps {n} (lane : Lane n) (s : Stones n) : List (Fin n) :=
-  lane.cells.filterMap (·.filter (s.get · == 0))
+  go lane.cells
+where
+  go : List (Option (Fin n)) → List (Fin n)
+    | [] => []
+    | none :: rest => go rest
+    | some c :: rest => if s.get c == 0 then c :: go rest else go rest
 
-/-- The lanes that have a level in a gauge, last first. -/
+/-- The lanes that have a level in a gauge. -/
 def Table.lanesIn (T : Table) (gauge : Bits) : List (Lane T.size) :=
-  gauge.members.filterMap (T.lanes[· / 5]?)
+  if gauge matches .nil then [] else gauge.members.filterMap (T.lanes[· / 5]?)
 
 /-- Why the walk cannot go on, if it needs all cells of these lanes. -/
 def Guide.lacking {n} (G : Guide n) (lanes : List (Lane n)) : Failure :=

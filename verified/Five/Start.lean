@@ -36,7 +36,7 @@ def State.of : Except Failure
 def maxTurns : Nat := 400
 
 /-- About the most bytes that remembered positions take. -/
-def memoryBytes : Nat := 1 <<< 28
+def memoryBytes : Nat := 1 <<< 30
 
 def State.wins (s : State T) (turn : Colour) (link : Option Link) :
     Walk T (PLift (∀ M : Model T, T.game.Wins T.me (M.position s.stones) turn)) := do
