@@ -24,7 +24,8 @@ def Arena.of (list : List Cell) (isFar : Cell → Bool) : Option Arena :=
   -- The walk looks up each move, and a hash map's generic equality would cost it more.
   let buckets := (List.finRange cells.size).foldl (init := Array.replicate 4096 []) fun buckets c =>
     buckets.modify (bucket cells[c]) (c :: ·)
-  let find (x : Cell) := (buckets.getD (bucket x) []).find? fun (c : Fin cells.size) => cells[c].1 = x.1 && cells[c].2 = x.2
+  let find (x : Cell) := (buckets.getD (bucket x) []).find? fun (c : Fin cells.size) =>
+    cells[c].1 = x.1 && cells[c].2 = x.2
   if h : ∀ c : Fin cells.size, find cells[c] = some c then
     some ⟨cells.size, (cells[·]), find, (isFar cells[·]), fun x c =>
       ⟨fun found => by simpa [Prod.ext_iff] using List.find?_some found, (· ▸ h c)⟩⟩

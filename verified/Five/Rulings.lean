@@ -49,7 +49,7 @@ theorem Ruling.verdict {r : Ruling T} {s c colour} (h : r.serves s c) (bans : T.
 /-- For each cell, its latest rulings. -/
 abbrev Rulings (T : Table) := Array (List (Ruling T))
 
-/-- A longer list would take more time to search than its further hits save. -/
+/-- Bounds the search of a list, and keeps it well below the cost of a new ruling. -/
 def Rulings.perCell : Nat := 128
 
 def Rulings.judge (all : Rulings T) (whole : T.whole) (s : Stones T.size) (c : Fin T.size) :
