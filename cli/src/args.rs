@@ -142,6 +142,13 @@ pub struct SearchArgs {
 }
 
 #[derive(clap::Args)]
+pub struct SideArgs {
+    /// Seek only this side's win, which saves time where both look far off
+    #[arg(long, value_name = "black|white")]
+    pub seek: Option<Color>,
+}
+
+#[derive(clap::Args)]
 pub struct KindArgs {
     /// What each of the winner's moves has to be: fours (VCF), threats of a win by fours (VCT), or any
     #[arg(long, value_name = "fours|threats|any", default_value_t)]

@@ -29,6 +29,9 @@ pub struct Args {
     /// Export this many moves of a certificate, of both sides together [default: 5]
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
+    /// Export the N moves above a certificate's largest branches instead, as a library that finds a proof again
+    #[arg(long, value_name = "N", conflicts_with = "depth")]
+    skeleton: Option<usize>,
     /// Take a certificate's branch after these moves from its position. It is of format 1
     #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
     after: Option<String>,
@@ -44,10 +47,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     if has_extension(&args.output, "proof") || has_extension(&args.output, "five") {
         args.refuse_record_flags()?;
-        ensure!(
-            args.depth.is_none(),
-            "--depth is for a tree of moves: a cut certificate would prove nothing"
-        );
+        if let Some(flag) = args.cutting_flag() {
+            bail!("{flag} is for a tree of moves: a cut certificate would prove nothing");
+        }
         let destination = Destination::new(&args.output, &[Some(&args.input)])?;
         destination.write(&match args.after {
             Some(_) => CertificateFile::Win(args.branch(certificate_file::read(&args.input)?)?),
@@ -73,14 +75,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let certificate = args.branch(AnyCertificate::read(input).with_context(unreadable)?)?;
         return export(&args, &certificate.plain()?, format, &destination);
     }
-    ensure!(
-        args.depth.is_none(),
-        "--depth is for certificates; --move N cuts a game"
-    );
-    ensure!(
-        args.after.is_none(),
-        "--after is for certificates; --move N cuts a game"
-    );
+    if let Some(flag) = args
+        .cutting_flag()
+        .or(args.after.as_ref().map(|_| "--after"))
+    {
+        bail!("{flag} is for certificates; --move N cuts a game");
+    }
     let games = Games::read(
         input,
         &args.input.to_string_lossy(),
@@ -111,7 +111,10 @@ fn export(
     destination: &Destination,
 ) -> Result<ExitCode> {
     args.refuse_record_flags()?;
-    let record = Record::from_certificate(certificate, args.depth.unwrap_or(DEFAULT_DEPTH))?;
+    let record = match args.skeleton {
+        Some(moves) => Record::skeleton(certificate, moves),
+        None => Record::from_certificate(certificate, args.depth.unwrap_or(DEFAULT_DEPTH)),
+    }?;
     let bytes = record.to_bytes(format)?;
     let options = CheckOptions {
         threads: args::all_cores(),
@@ -131,6 +134,10 @@ fn export(
 }
 
 impl Args {
+    fn cutting_flag(&self) -> Option<&'static str> {
+        (self.depth.map(|_| "--depth")).or(self.skeleton.map(|_| "--skeleton"))
+    }
+
     fn branch(&self, whole: AnyCertificate) -> Result<AnyCertificate> {
         let Some(after) = &self.after else {
             return Ok(whole);

@@ -9,6 +9,7 @@ mod data;
 mod export;
 mod forbidden;
 mod game;
+mod library;
 mod map;
 mod matches;
 mod play;

@@ -13,8 +13,9 @@ use five_proof::{
 };
 use five_search::{By, Forecast, Limits, Options, Progress, Solver, Unsolved, Unsupported};
 
-use crate::args::{self, GameArgs, KindArgs, PositionArgs, SearchArgs};
+use crate::args::{self, GameArgs, KindArgs, PositionArgs, SearchArgs, SideArgs};
 use crate::data::{self, DataArgs};
+use crate::library::{self, LibraryArgs};
 use crate::progress::SearchProgress;
 use crate::proofs::MIN_TIME_FOR_SHIPPED;
 use crate::report::{Length, ReportArgs, Reporter};
@@ -51,6 +52,10 @@ pub struct Args {
     search: SearchArgs,
     #[command(flatten)]
     kind: KindArgs,
+    #[command(flatten)]
+    side: SideArgs,
+    #[command(flatten)]
+    library: LibraryArgs,
     /// Then seek the win with the fewest moves against the longest defence, for the rest of
     /// --seconds or else for 10 s
     #[arg(long)]
@@ -66,10 +71,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (position, order) = args.position.unfinished_with_order(&args.game)?;
+    let favourites = library::favourites(args.library.read(position.game())?.as_ref());
     let database = args.data.open()?;
     let reporter = Reporter::new(
         &args.report,
-        &[args.position.path(&args.game), args.data.folder()],
+        &[
+            args.position.path(&args.game),
+            args.data.folder(),
+            args.library.path(),
+        ],
     )?;
     let (start, memory_mb) = (Instant::now(), args.memory as usize - PROGRAM_MB);
     // A stored win may be of any kind.
@@ -93,6 +103,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         seed: args.search.seed,
         without: args.search.without.clone(),
         by: args.kind.by,
+        seek: args.side.seek,
+        favourites,
         ..Options::default()
     });
     let mut found = match stored_win {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use five_game::{Color, Map, Outcome, Point, Position};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// The side with a checked win, or that has won. In a `draw` neither can win, or the board is full.
@@ -25,6 +25,26 @@ impl From<Option<Outcome>> for VerdictName {
             Some(Outcome::Draw) => VerdictName::Draw,
             None => VerdictName::Unknown,
         }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = Color)]
+pub enum ColorName {
+    Black,
+    White,
+}
+
+impl From<Color> for ColorName {
+    fn from(color: Color) -> ColorName {
+        [ColorName::Black, ColorName::White][color as usize]
+    }
+}
+
+impl From<ColorName> for Color {
+    fn from(name: ColorName) -> Color {
+        [Color::Black, Color::White][name as usize]
     }
 }
 

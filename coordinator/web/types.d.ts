@@ -128,6 +128,7 @@ declare namespace Api {
     state: "open" | "paused" | "spent" | "given_up" | "proved" | "removed";
     share: number;
     budget_seconds: number | null;
+    seek: "black" | "white" | null;
     cpu_seconds: number;
     near_replies: { proved: number; total: number } | null;
     failure: string | null;

@@ -296,7 +296,17 @@ pub struct Terms {
     pub is_removed: bool,
     pub share: f32,
     pub budget_millis: Option<u64>,
-    pub by_far_frame: bool,
+    pub aim: Aim,
+}
+
+/// What a target's jobs seek.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Aim {
+    EitherWin,
+    /// The loss of the side to move, reply by reply.
+    FarFrame,
+    BlackWin,
+    WhiteWin,
 }
 
 impl Default for Terms {
@@ -307,7 +317,7 @@ impl Default for Terms {
             is_removed: false,
             share: 1.0,
             budget_millis: None,
-            by_far_frame: false,
+            aim: Aim::EitherWin,
         }
     }
 }

@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use crate::args::{self, GameArgs, PositionArgs};
 use crate::console;
 use crate::data::{self, DataArgs};
+use crate::library::{self, LibraryArgs};
 use crate::progress::SearchProgress;
 use crate::proofs::MIN_TIME_FOR_SHIPPED;
 
@@ -42,6 +43,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
+    library: LibraryArgs,
+    #[command(flatten)]
     data: DataArgs,
     /// Do without the built-in proofs
     #[arg(long)]
@@ -54,11 +57,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (position, order) = args.position.unfinished_with_order(&args.game)?;
     let (start, map) = (Instant::now(), MoveMap::new(&position)?);
+    let favourites = library::favourites(args.library.read(position.game())?.as_ref());
     let database = args.data.open()?;
     let options = Options {
         threads: args.threads,
         memory_mb: args.memory as usize,
         seed: args.seed,
+        favourites,
         ..Options::default()
     };
     let time = args.seconds.saturating_sub(start.elapsed());

@@ -16,13 +16,14 @@ use anyhow::{Context, Result};
 use five_coordinator::{Coordinator, Method, Settings, Token, Tokens};
 use five_game::Position;
 use five_proof::{AnyCertificate, CertificateFile, CheckOptions};
-use five_search::{MIN_MEMORY_MB, Options};
+use five_search::{Favourites, MIN_MEMORY_MB, Options};
 use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
 use tokio::task::{JoinSet, block_in_place, spawn_blocking};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 
-use crate::args::{self, GameArgs, PositionArgs, SearchArgs};
+use crate::args::{self, GameArgs, PositionArgs, SearchArgs, SideArgs};
+use crate::library::{self, LibraryArgs};
 use crate::progress::SearchProgress;
 use crate::report::{Proof, ReportArgs, Reporter};
 use crate::{certificate_file, console, verify};
@@ -57,6 +58,10 @@ pub struct Args {
     /// A certificate from another board or rule. It is replayed, and searched only where it breaks
     #[arg(long, value_name = "FILE", conflicts_with = "far_frame")]
     hint: Option<PathBuf>,
+    #[command(flatten)]
+    side: SideArgs,
+    #[command(flatten)]
+    library: LibraryArgs,
     /// On the unbounded board, prove the loss of the side to move reply by reply, in format 2. Before
     /// White's first stone this is the default
     #[arg(long)]
@@ -78,6 +83,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         Some(&*args.data),
         args.position.path(&args.game),
         args.hint.as_deref(),
+        args.library.path(),
     ];
     let reporter = Reporter::new(&args.report, &inputs)?;
     let start = Instant::now();
@@ -90,7 +96,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         None if args.far_frame => Method::FarFrame,
         None => Method::Search,
     };
-    method.ensure_fits(&position)?;
+    method.ensure_fits(&position, args.side.seek)?;
+    let library = args.library.read(position.game())?;
     let mut interrupt = pin!(five_worker::stop_signal()?);
     console::start_log(Targets::new().with_default(LevelFilter::WARN));
 
@@ -106,8 +113,20 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     settings.answer_only_from_the_store();
     settings.registrations_per_hour = NonZeroU32::MAX;
     let coordinator = Coordinator::open(&args.data, settings)?;
-    let (proof, is_checked) =
-        prove(&args, &coordinator, &position, method, interrupt.as_mut()).await?;
+    if let Some((path, library)) = args.library.path().zip(library.as_ref()) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        coordinator.add_library(&name, library)?;
+    }
+    coordinator.focus_on(&position, method, args.side.seek)?;
+    let favourites = library::favourites(library.as_ref());
+    let (proof, is_checked) = prove(
+        &args,
+        &coordinator,
+        &position,
+        &favourites,
+        interrupt.as_mut(),
+    )
+    .await?;
     let standing = coordinator.standing(&position)?;
     let nodes = standing.search_nodes;
     let note_kept = || {
@@ -159,10 +178,9 @@ async fn prove(
     args: &Args,
     coordinator: &Arc<Coordinator>,
     position: &Position,
-    method: Method,
+    favourites: &Favourites,
     interrupt: Pin<&mut impl Future<Output = ()>>,
 ) -> Result<(Option<AnyCertificate>, bool)> {
-    coordinator.focus_on(position, method)?;
     let before = coordinator.standing(position)?;
     if !before.is_final {
         let work = async {
@@ -171,7 +189,7 @@ async fn prove(
                 () = show_progress(coordinator, position) => {}
             }
         };
-        if with_workers(args, coordinator, work, interrupt)
+        if with_workers(args, coordinator, favourites, work, interrupt)
             .await?
             .is_none()
         {
@@ -180,7 +198,7 @@ async fn prove(
     }
     let after = coordinator.standing(position)?;
     if after.favourite.is_none() && after.outcome().is_none() && !before.has_far_frame {
-        console::note("the search has no move left to try for either side");
+        console::note("the search has no move left to try");
     }
     block_in_place(|| {
         let stitched = (!before.has_far_frame).then(|| coordinator.certificate(position));
@@ -195,6 +213,7 @@ async fn prove(
 async fn with_workers<T>(
     args: &Args,
     coordinator: &Arc<Coordinator>,
+    favourites: &Favourites,
     work: impl Future<Output = T>,
     interrupt: Pin<&mut impl Future<Output = ()>>,
 ) -> Result<Option<T>> {
@@ -211,7 +230,7 @@ async fn with_workers<T>(
     let server = tokio::spawn(server);
     let stop_workers = watch::Sender::new(());
     let mut workers = JoinSet::new();
-    for settings in worker_settings(args, &url) {
+    for settings in worker_settings(args, favourites, &url) {
         let mut stopped = stop_workers.subscribe();
         workers.spawn(five_worker::run(settings, async move {
             drop(stopped.changed().await)
@@ -249,7 +268,7 @@ async fn with_workers<T>(
     Ok(result)
 }
 
-fn worker_settings(args: &Args, url: &str) -> Vec<five_worker::Settings> {
+fn worker_settings(args: &Args, favourites: &Favourites, url: &str) -> Vec<five_worker::Settings> {
     let memory = args.memory as usize;
     let tables = memory - memory / COORDINATOR_PARTS;
     let count = args.threads.min(tables / MIN_MEMORY_MB);
@@ -265,6 +284,7 @@ fn worker_settings(args: &Args, url: &str) -> Vec<five_worker::Settings> {
                 .wrapping_mul(count as u64)
                 .wrapping_add(index as u64),
             without: args.search.without.clone(),
+            favourites: favourites.clone(),
             ..Options::default()
         };
         settings

@@ -20,7 +20,7 @@ use crate::checking::Pool;
 use crate::error::Error;
 use crate::locks::{for_reading, locked};
 use crate::queries::{Indexes, Unstored, View};
-use crate::scheduler::{Model, Scheduler, SchedulerTask};
+use crate::scheduler::{Change, Model, Scheduler, SchedulerTask};
 use crate::settings::{Settings, cores};
 use crate::storage::layout::ADDRESS_FILE;
 use crate::storage::{Archive, Folder, Journal};
@@ -65,8 +65,8 @@ pub struct Coordinator {
     pub(crate) folder: Folder,
 }
 
-/// The only target to work on, whether by a far frame, and its model.
-pub(super) type Focus = (Position, bool, Option<Arc<Model>>);
+/// The only target to work on, what it aims at, and its model.
+pub(super) type Focus = (Position, Change, Option<Arc<Model>>);
 
 #[derive(Default)]
 pub(super) struct Writes {

@@ -1,14 +1,16 @@
 //! The coordinator as its operator sees it: targets and their certificates.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use five_game::{Color, Position, Rule};
 use five_proof::{AnyCertificate, Certificate};
+use five_records::Library;
 
 use super::coordinator::Coordinator;
 use crate::error::Error;
 use crate::locks::locked;
-use crate::scheduler::{Change, Model, Scheduler, Standing, TargetId, far_frame};
+use crate::scheduler::{Change, Model, Order, Scheduler, Standing, TargetId, far_frame};
 use crate::storage::stitch;
 use crate::tasks::goal;
 
@@ -23,7 +25,8 @@ pub enum Method {
 }
 
 impl Method {
-    pub fn ensure_fits(&self, position: &Position) -> Result<(), Error> {
+    /// `seek` is the only side whose win is to be sought.
+    pub fn ensure_fits(&self, position: &Position, seek: Option<Color>) -> Result<(), Error> {
         match self {
             Method::Model(model) if model.position() != position => {
                 Err(Error::refused("the model is for another position"))
@@ -31,8 +34,15 @@ impl Method {
             Method::Model(_) if far_frame::is_needed(position) => {
                 Err(Error::refused("a proof by a far frame takes no hint"))
             }
-            Method::FarFrame => far_frame::ensure_possible(position),
-            _ => Ok(()),
+            _ => self.aim(seek).ensure_fits(position),
+        }
+    }
+
+    fn aim(&self, seek: Option<Color>) -> Change {
+        Change {
+            by_far_frame: Some(matches!(self, Method::FarFrame)),
+            seek: Some(seek),
+            ..Change::default()
         }
     }
 }
@@ -68,17 +78,28 @@ impl Coordinator {
     }
 
     /// Makes a position an open target without a budget, and from now on hands out work for no other.
-    pub fn focus_on(&self, position: &Position, method: Method) -> Result<(), Error> {
+    pub fn focus_on(
+        &self,
+        position: &Position,
+        method: Method,
+        seek: Option<Color>,
+    ) -> Result<(), Error> {
         ensure_searchable(position)?;
-        method.ensure_fits(position)?;
-        let by_far_frame = matches!(method, Method::FarFrame);
+        method.ensure_fits(position, seek)?;
+        let aim = method.aim(seek);
         let model = match method {
             Method::Model(model) => Some(Arc::new(Model::new(model))),
             Method::Search | Method::FarFrame => None,
         };
-        *locked(&self.focus) = Some((position.clone(), by_far_frame, model.clone()));
+        *locked(&self.focus) = Some((position.clone(), aim.clone(), model.clone()));
         let position = position.clone();
-        self.decree(move |scheduler| scheduler.focus_on(&position, by_far_frame, model))
+        self.decree(move |scheduler| scheduler.focus_on(&position, aim, model))
+    }
+
+    /// Has the library's moves tried first, until its order is undone.
+    pub fn add_library(&self, name: &str, library: &Library) -> Result<(), Error> {
+        let order = Order::library(name, library);
+        self.decree(move |scheduler| scheduler.steer(order, Instant::now()).map(drop))
     }
 
     /// How far the work on a target has come.

@@ -172,8 +172,8 @@ impl Coordinator {
         if let Some(old) = old {
             scheduler.succeed(old);
         }
-        if let Some((position, by_far_frame, model)) = focus.clone() {
-            scheduler.focus_on(&position, by_far_frame, model)?;
+        if let Some((position, aim, model)) = focus.clone() {
+            scheduler.focus_on(&position, aim, model)?;
         }
         *for_writing(&self.archive) = Arc::new(archive);
         // First, so that a failure of the new one is not forgotten.

@@ -81,6 +81,46 @@ fn targets_get_time_by_their_shares_and_a_newcomer_starves_none() {
 }
 
 #[test]
+fn a_target_seeks_only_the_side_that_it_is_told_to_also_after_a_restart() {
+    let folder = tempdir().unwrap();
+    let server = Server::start(folder.path());
+    // The jobs that each side's win gets, of the next 40.
+    let mut now = Instant::now();
+    let mut jobs = |server: &Server| {
+        let (lab, mut counts) = (Lab(&server.coordinator), [0, 0]);
+        let worker = server.credentials(WORKER).worker;
+        for _ in 0..40 {
+            let ticket = lab.lease(worker, false, now).unwrap().unwrap().ticket;
+            now += Duration::from_millis(ticket.budget_millis.into());
+            counts[ticket.tasks[0].winner as usize] += 1;
+            let report = report_on(ticket, vec![finding(None, None, 1e6)]);
+            assert!(lab.absorb(worker, report, now).is_ok());
+        }
+        counts
+    };
+    add(&server, json!({"moves": "h8h9", "seek": "white"}));
+    assert_eq!(jobs(&server), [0, 40]);
+    assert_eq!(targets(&server, "favourite"), json!(["white"]));
+
+    let steer = |arguments: &[&str]| run("steer", folder.path(), arguments);
+    assert_eq!(
+        change(&server, 1, json!({"seek": "black"}))["seek"],
+        "black"
+    );
+    let server = server.restart(folder.path(), || {});
+    assert_eq!(change(&server, 1, json!({"share": 2}))["seek"], "black");
+    assert_eq!(jobs(&server), [40, 0]);
+    assert_exit(steer(&["targets"]), 0, "seeking only black's win");
+
+    assert_exit(steer(&["set", "1", "--seek", "both"]), 0, "open");
+    assert_eq!(targets(&server, "seek"), json!([null]));
+    assert!(jobs(&server).iter().all(|&count| count > 0));
+
+    let far = json!({"board": "unbounded", "moves": "h8", "seek": "white"});
+    assert_problem(adding(&server, far), 422, "no side to choose");
+}
+
+#[test]
 fn a_budget_ends_the_work_and_the_counts_outlast_a_restart() {
     let folder = tempdir().unwrap();
     let server = Server::start(folder.path());

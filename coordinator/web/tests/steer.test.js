@@ -73,9 +73,10 @@ test("a target is named, paused and removed", async (t) => {
   await press(page, "Edit target 1");
   await page.getByRole("textbox", { name: "Name" }).fill("<i>direct</i>");
   await page.getByLabel("Budget").fill("600");
+  await page.getByLabel("Seek the win of").selectOption("black");
   await inspect(page, "steer-target");
   await press(page, "Save");
-  await see(page, "#targets", "0 CPU s of 10 CPU min");
+  await see(page, "#targets", "0 CPU s of 10 CPU min · only black's win");
   await press(page, "Pause target 1");
   await see(page, "#targets", "Paused");
   const progress = await visit(t, server.url);

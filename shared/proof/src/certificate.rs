@@ -44,7 +44,7 @@ pub struct Node {
 }
 
 impl Node {
-    pub(crate) fn links(&self) -> impl Iterator<Item = Link> {
+    pub fn links(&self) -> impl Iterator<Item = Link> {
         self.replies.iter().map(|&(_, link)| link).chain(self.other)
     }
 

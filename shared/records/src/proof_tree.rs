@@ -115,7 +115,7 @@ fn start(certificate: &Certificate) -> Result<Record, WriteError> {
 type Steps<'a> = Vec<(Option<Point>, Cursor<'a>)>;
 
 /// Against a four only the blocks are worth showing.
-fn replies<'a>(cursor: &Cursor<'a>, fives: Vec<Point>) -> Steps<'a> {
+pub(crate) fn replies<'a>(cursor: &Cursor<'a>, fives: Vec<Point>) -> Steps<'a> {
     let is_four = !fives.is_empty();
     let mut steps = play_each(
         cursor,

@@ -7,6 +7,11 @@ use std::num::NonZeroU32;
 
 use five_game::{Color, Point};
 
+/// Rapfi imports these labels as the mover's result. What it makes of `a` and `c` is a setting.
+pub(crate) const WON_LABEL: &str = "W";
+pub(crate) const DRAWN_LABEL: &str = "D";
+pub(crate) const LOST_LABEL: &str = "L";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move {
     pub color: Color,
@@ -85,7 +90,7 @@ impl NodeId {
     /// The start of the game. It holds no move.
     pub const ROOT: NodeId = NodeId(NonZeroU32::MIN);
 
-    fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0.get() as usize - 1
     }
 }

@@ -7,6 +7,7 @@ mod colony;
 #[doc(hidden)]
 pub mod engine;
 mod evaluator;
+mod favourites;
 mod forecast;
 mod options;
 mod pages;
@@ -22,6 +23,7 @@ mod tests;
 pub mod training;
 
 pub use board::grid::supports;
+pub use favourites::Favourites;
 pub use forecast::Forecast;
 pub use options::{By, MIN_MEMORY_MB, Options, Part, UnknownKind, UnknownPart};
 pub use solver::throttle::Throttle;

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Throttle;
+use five_game::Color;
+
+use crate::{Favourites, Throttle};
 
 /// A solver given less memory than this takes this much.
 pub const MIN_MEMORY_MB: usize = 16;
@@ -18,6 +20,9 @@ pub struct Options {
     pub seed: u64,
     pub without: Vec<Part>,
     pub by: By,
+    /// Where either side's win would be sought: the only side whose win is.
+    pub seek: Option<Color>,
+    pub favourites: Favourites,
     pub throttle: Throttle,
 }
 
@@ -29,6 +34,8 @@ impl Default for Options {
             seed: 0,
             without: Vec::new(),
             by: By::Any,
+            seek: None,
+            favourites: Favourites::default(),
             throttle: Throttle::default(),
         }
     }
@@ -37,6 +44,10 @@ impl Default for Options {
 impl Options {
     pub(crate) fn uses(&self, part: Part) -> bool {
         !self.without.contains(&part)
+    }
+
+    pub(crate) fn seeks(&self, winner: Color) -> bool {
+        self.seek.is_none_or(|only| only == winner)
     }
 }
 

@@ -111,7 +111,7 @@ pub enum Unsolved {
     Stopped,
     #[error("the unfinished proof filled the memory")]
     Memory,
-    #[error("the search has no move left to try for either side")]
+    #[error("the search has no move left to try")]
     NoMoves,
     #[error("the checker could not count the moves of the win")]
     Unmeasured,

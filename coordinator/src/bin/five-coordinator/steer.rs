@@ -43,7 +43,7 @@ enum Command {
     },
     /// Show the targets, with their ids
     Targets,
-    /// Name, pause or resume a target, or give it a share or a budget
+    /// Name, pause or resume a target, or give it a share, a budget or a side
     Set {
         id: u32,
         #[command(flatten)]
@@ -93,6 +93,9 @@ struct Terms {
     /// It gets no more jobs once it has had so many CPU seconds in all
     #[arg(long, value_name = "S", value_parser = number)]
     budget: Option<f64>,
+    /// The side whose win is sought [at first: both]
+    #[arg(long, value_name = "SIDE", value_parser = ["black", "white", "both"])]
+    seek: Option<String>,
 }
 
 /// JSON would take an infinite one for none.
@@ -107,6 +110,9 @@ impl Terms {
         let mut body = json!({"name": self.name, "share": self.share});
         if let Some(budget) = self.budget {
             body["budget_seconds"] = budget.into();
+        }
+        if let Some(side) = &self.seek {
+            body["seek"] = json!((side != "both").then_some(side));
         }
         body
     }
@@ -245,6 +251,9 @@ fn describe_target(target: &Value) -> String {
         ("proved", _) if target["verdict"] == "draw" => "draw".to_owned(),
         ("open", _) if target["seeks_draw"] == true => "open, seeking a win or a draw".to_owned(),
         ("proved", _) => format!("{} wins", text(&target["verdict"])),
+        ("open", true) if target["seek"] == target["favourite"] => {
+            format!("open, seeking only {}'s win", text(&target["seek"]))
+        }
         ("open", true) => format!("open, seeking {}'s win", text(&target["favourite"])),
         _ => state,
     }];

@@ -8,6 +8,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use five_game::Game;
+use five_records::Library;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -108,18 +109,20 @@ async fn add_library(State(app): Shared, upload: Uploaded, body: Body) -> Given 
     let (upload, bytes) = (upload?.0, body::read(body, MAX_LIBRARY_BYTES, None).await?);
     let (rule, options) = upload.options()?;
     let order = app.coordinator.blocking(move |_| {
-        let mut records = upload
-            .games(bytes, &options)?
-            .map(|record| record.map_err(Error::refused));
-        let first = records
-            .next()
-            .ok_or_else(|| Error::refused("the file has no game"))??;
+        let mut records = upload.games(bytes, &options)?;
+        let first = (records.next())
+            .ok_or_else(|| Error::refused("the file has no game"))?
+            .map_err(Error::refused)?;
         let rule = rule.or(first.rule).unwrap_or(Game::default().rule);
         let game = Game {
             rule,
             board: first.board,
         };
-        Order::library(game, upload.name(), [Ok(first)].into_iter().chain(records))
+        let library = Library::read(game, [Ok(first)].into_iter().chain(records));
+        Ok(Order::library(
+            upload.name(),
+            &library.map_err(Error::refused)?,
+        ))
     });
     give(&app, order.await?).await
 }

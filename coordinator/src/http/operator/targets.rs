@@ -17,7 +17,7 @@ use crate::http::app::{App, Routes, Shared};
 use crate::http::body;
 use crate::http::position_name::{BoardName, PositionName};
 use crate::http::problem::Problem;
-use crate::names::VerdictName;
+use crate::names::{ColorName, VerdictName};
 use crate::scheduler::status::TargetStatus;
 use crate::scheduler::{Change, Stage, TargetId};
 
@@ -39,6 +39,8 @@ struct NewTarget {
     share: Option<f32>,
     /// It gets no more jobs once it has had so much CPU time in all.
     budget_seconds: Option<f64>,
+    /// The only side whose win is sought.
+    seek: Option<ColorName>,
     /// On the unbounded board, prove the loss of the side to move reply by reply. Before White's
     /// first stone that is done anyway.
     far_frame: Option<bool>,
@@ -55,9 +57,15 @@ struct TargetChange {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<f64>)]
     budget_seconds: Option<Option<f64>>,
+    /// The only side whose win is sought; null for both.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<ColorName>)]
+    seek: Option<Option<ColorName>>,
 }
 
-fn present<'a, D: Deserializer<'a>>(input: D) -> Result<Option<Option<f64>>, D::Error> {
+fn present<'a, D: Deserializer<'a>, T: Deserialize<'a>>(
+    input: D,
+) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(input).map(Some)
 }
 
@@ -135,6 +143,7 @@ async fn add_target(State(app): Shared, body: Body) -> Result<impl IntoResponse,
         share: new.share,
         budget_seconds: new.budget_seconds.map(Some),
         by_far_frame: new.far_frame,
+        seek: new.seek.map(|side| Some(side.into())),
         ..Change::default()
     };
     let label = Some(line.clone());
@@ -153,7 +162,7 @@ async fn add_target(State(app): Shared, body: Body) -> Result<impl IntoResponse,
     Ok((created_if(is_new), Json(body)))
 }
 
-/// Name, pause or resume a target, or give it a share or a budget
+/// Name, pause or resume a target, or give it a share, a budget or a side
 #[utoipa::path(patch, path = "/api/v1/targets/{id}", tag = "Operator", params(("id" = u32, Path)), request_body = TargetChange, responses(
     (status = 200, description = "Changed and stored", body = TargetStatus),
     (status = 404, description = "No target has this id"),
@@ -171,6 +180,7 @@ async fn change_target(
         is_paused: new.is_paused,
         share: new.share,
         budget_seconds: new.budget_seconds,
+        seek: new.seek.map(|side| side.map(Into::into)),
         ..Change::default()
     };
     apply(&app, id, change).await?;

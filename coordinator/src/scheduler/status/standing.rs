@@ -89,8 +89,12 @@ impl Standing {
         };
         let pinned = target.and_then(|target| scheduler.pinned_goal(target.id));
         let goals = (!standing.cannot_win).iter();
+        let only = target.and_then(Target::only_winner);
+        let is_sought = |id: NodeId| {
+            only.is_none_or(|color| color == colony.node(id).winner()) && !colony[id].is_given_up()
+        };
         let hopeful = (goals.filter_map(|winner| colony.graph().find(&goal(position, winner))))
-            .filter(|&(id, _)| !colony[id].is_given_up() || pinned == Some(id));
+            .filter(|&(id, _)| is_sought(id) || colony.is_proved(id) || pinned == Some(id));
         let rank = |&(id, _): &(NodeId, Map)| {
             (
                 !colony.is_proved(id),

@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::standing::Standing;
-use crate::names::{VerdictName, cell_names};
+use crate::names::{ColorName, VerdictName, cell_names};
 use crate::scheduler::state::Scheduler;
 use crate::scheduler::targets::{Stage, Target, TargetId};
 
@@ -20,6 +20,8 @@ pub struct TargetStatus {
     pub share: f32,
     /// It gets no more jobs once `cpu_seconds` has reached this.
     pub budget_seconds: Option<f64>,
+    /// The only side whose win is sought, if the operator has named one.
+    pub seek: Option<ColorName>,
     /// The time of its reported jobs, by the coordinator's clock.
     pub cpu_seconds: f64,
     /// The CPU time that it may still take; null where there is no telling.
@@ -90,6 +92,7 @@ impl TargetStatus {
             state: scheduler.stage(target),
             share: terms.share,
             budget_seconds: terms.budget_millis.map(|millis| millis as f64 / 1e3),
+            seek: target.seek().map(ColorName::from),
             cpu_seconds: target.cpu_time.as_secs_f64(),
             forecast: standing.forecast.map(ForecastRange::from),
             proofs: target.proofs,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use five_game::{Color, Colors, Position};
-use five_migrations::schema::{Entry, Sample, Terms};
+use five_migrations::schema::{Aim, Entry, Sample, Terms};
 
 use super::list::{Target, TargetId};
 use super::terms::{Change, Stage};
@@ -62,14 +62,13 @@ impl Scheduler {
     pub fn focus_on(
         &mut self,
         position: &Position,
-        by_far_frame: bool,
+        aim: Change,
         model: Option<Arc<Model>>,
     ) -> Result<(), Error> {
         let terms = Change {
             is_paused: Some(false),
             budget_seconds: Some(None),
-            by_far_frame: Some(by_far_frame),
-            ..Change::default()
+            ..aim
         };
         let (id, _) = self.add_target(position, None, terms)?;
         self.targets.focus = Some(id);
@@ -139,7 +138,7 @@ impl Scheduler {
     /// One that was asked for in format 2 is not decided by any other proof.
     pub(in crate::scheduler) fn is_decided(&self, target: &Target) -> bool {
         let is_proved = || target.goals.iter().any(|&goal| self.colony.is_proved(goal));
-        (!target.terms.by_far_frame && is_proved())
+        (target.terms.aim != Aim::FarFrame && is_proved())
             || target.cannot_win == Colors::BOTH
             || self.far_proofs.verdict(&target.position).is_some()
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use five_game::{Colors, Point, Position};
-use five_migrations::schema::{self, LEDGER, TARGET, Terms};
+use five_game::{Color, Colors, Point, Position};
+use five_migrations::schema::{self, Aim, LEDGER, TARGET, Terms};
 
 use super::far_frame;
 use crate::error::Error;
@@ -90,10 +90,25 @@ impl Target {
         Colors::BOTH.filter(|&color| self.claim_shares[color as usize] > 0.0)
     }
 
-    /// Its goals, with the other's in place of one that is refuted.
+    /// The only side whose win the operator wants sought.
+    pub fn seek(&self) -> Option<Color> {
+        match self.terms.aim {
+            Aim::BlackWin => Some(Color::Black),
+            Aim::WhiteWin => Some(Color::White),
+            Aim::EitherWin | Aim::FarFrame => None,
+        }
+    }
+
+    /// The side that is left once the other is refuted, or else the operator's.
+    pub fn only_winner(&self) -> Option<Color> {
+        let refuted = self.cannot_win.iter().next();
+        refuted.map(Color::opponent).or(self.seek())
+    }
+
+    /// Its goals, with the other's in place of one that is not sought.
     pub fn open_goals(&self) -> [NodeId; 2] {
-        match self.cannot_win.iter().next() {
-            Some(color) => [self.goals[color.opponent() as usize]; 2],
+        match self.only_winner() {
+            Some(color) => [self.goals[color as usize]; 2],
             None => self.goals,
         }
     }
@@ -107,7 +122,7 @@ impl Target {
 
     /// Whether it is proved reply by reply, and gets no jobs of its own.
     pub fn has_far_frame(&self) -> bool {
-        self.terms.by_far_frame || far_frame::is_needed(&self.position)
+        self.terms.aim == Aim::FarFrame || far_frame::is_needed(&self.position)
     }
 
     /// `steps` from here, as steps from the whole target.
@@ -198,7 +213,7 @@ impl Targets {
     /// The goals whose work ends with the proof of this node.
     pub fn goals_beside(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         let part = self.parts().find(|part| part.goals.contains(&id));
-        let whole = (self.with_goal(id)).filter(|target| !target.terms.by_far_frame);
+        let whole = (self.with_goal(id)).filter(|target| target.terms.aim != Aim::FarFrame);
         whole.or(part).into_iter().flat_map(|target| target.goals)
     }
 

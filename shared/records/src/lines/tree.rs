@@ -8,12 +8,9 @@ use super::forest::{Forest, ROOT, Step};
 use super::hash::Hashes;
 use super::{Entry, Mark};
 use crate::stones::turn_after;
+use crate::tree::{DRAWN_LABEL, LOST_LABEL, WON_LABEL};
 use crate::{Move, NodeId, Tree, limits};
 
-/// Rapfi imports these as the mover's result. What it makes of `a` and `c` is a setting.
-const WON_LABEL: &str = "W";
-const DRAWN_LABEL: &str = "D";
-const LOST_LABEL: &str = "L";
 const TRANSPOSITION_TITLE: &str = "see another order of these moves";
 
 /// A node of the forest at its place in the tree.

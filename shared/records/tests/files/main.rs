@@ -2,6 +2,7 @@
 
 mod detection;
 mod export;
+mod libraries;
 mod pasted;
 mod piskvork;
 mod proofs;

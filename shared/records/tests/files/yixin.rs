@@ -153,7 +153,7 @@ fn a_refusal_names_its_cause() {
         ),
         (database(&[good])[..12].to_vec(), "is cut short"),
         ([database(&[good]), vec![1]].concat(), "goes on after"),
-        (b"\xff\xff\xff\xff\x05\0\0".to_vec(), "at most 10000000"),
+        (b"\xff\xff\xff\xff\x05\0\0".to_vec(), "at most 20000000"),
         (b"\x04\x22\x4d\x18\x40".to_vec(), "LZ4 data is damaged"),
     ] {
         let refusal = error("a.db", bytes);

@@ -1,9 +1,9 @@
 //! Lays a position on the search's grid.
 
-use five_game::{Color, Point, Position, Rule};
+use five_game::{Color, Map, Point, Position, Rule};
 
 use crate::board::bits::{Bits, Cell};
-use crate::board::{Board, LARGEST_SIZE, REACH, Side};
+use crate::board::{Board, LARGEST_SIZE, REACH, Side, grid_key, rules_key, stone_key, win_rules};
 use crate::task::Unsupported;
 
 /// An unbounded game gets the smaller grid if that leaves this much room around its stones.
@@ -103,18 +103,33 @@ impl Grid {
 
     pub fn board<const W: usize>(&self, position: &Position, winner: Color) -> Board<W> {
         let mut board = Board::new(self.size, self.unbounded).under(position.game().rule, winner);
-        for (side, color) in [
-            (Side::Attacker, winner),
-            (Side::Defender, winner.opponent()),
-        ] {
-            for cell in position
-                .stones(color)
-                .iter()
-                .filter_map(|&stone| self.cell(stone))
-            {
-                board.put(side, cell);
-            }
+        for (side, cell) in self.stones(position, winner, Map::IDENTITY) {
+            board.put(side, cell);
         }
         board
+    }
+
+    /// The key of that board for the mover's win in an image of the position, at a fraction of its cost.
+    pub fn movers_key(&self, position: &Position, map: Map) -> u64 {
+        let rules = win_rules(position.game().rule, position.turn());
+        let empty = grid_key(self.size, self.unbounded) ^ rules_key(rules);
+        let stones = self.stones(position, position.turn(), map);
+        stones.fold(empty, |key, (side, cell)| key ^ stone_key(side, cell))
+    }
+
+    fn stones(
+        &self,
+        position: &Position,
+        winner: Color,
+        map: Map,
+    ) -> impl Iterator<Item = (Side, Cell)> {
+        let sides = [
+            (Side::Attacker, winner),
+            (Side::Defender, winner.opponent()),
+        ];
+        sides.into_iter().flat_map(move |(side, color)| {
+            let stones = position.stones(color).iter();
+            stones.filter_map(move |&stone| Some((side, self.cell(map.apply(stone))?)))
+        })
     }
 }

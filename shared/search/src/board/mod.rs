@@ -83,6 +83,25 @@ pub fn mix(value: u64) -> u64 {
     value ^ value >> 31
 }
 
+fn win_rules(rule: Rule, attacker: Color) -> [WinRule; 2] {
+    [attacker, attacker.opponent()].map(|color| WinRule::of(rule, color))
+}
+
+fn grid_key(size: usize, unbounded: bool) -> u64 {
+    mix(!(size as u64 * 2 + u64::from(unbounded)))
+}
+
+/// Against freestyle's.
+fn rules_key(rules: [WinRule; 2]) -> u64 {
+    let code = |rules: [WinRule; 2]| mix((rules[0] as u64 * 3 + rules[1] as u64) << 32);
+    code(rules) ^ code([WinRule::FiveOrMore; 2])
+}
+
+#[inline(always)]
+fn stone_key(side: Side, cell: Cell) -> u64 {
+    mix(u64::from(cell.0) * 2 + side as u64 + 1)
+}
+
 /// The line through a cell, and how far along it the cell lies.
 #[inline(always)]
 fn locate(cell: Cell, direction: usize) -> (usize, usize) {
@@ -120,16 +139,15 @@ impl<const W: usize> Board<W> {
             size,
             unbounded,
             count: 0,
-            key: mix(!(size as u64 * 2 + u64::from(unbounded))),
+            key: grid_key(size, unbounded),
             moves_made: 0,
         }
     }
 
     /// The same board under another rule.
     pub fn under(mut self, rule: Rule, attacker: Color) -> Self {
-        let code = |rules: [WinRule; 2]| mix((rules[0] as u64 * 3 + rules[1] as u64) << 32);
-        let rules = [attacker, attacker.opponent()].map(|color| WinRule::of(rule, color));
-        self.key ^= code(self.rules) ^ code(rules);
+        let rules = win_rules(rule, attacker);
+        self.key ^= rules_key(self.rules) ^ rules_key(rules);
         (self.rules, self.patterns) = (rules, rules.map(WinRule::patterns));
         self
     }
@@ -198,7 +216,7 @@ impl<const W: usize> Board<W> {
             self.lines[direction][line].stones[side as usize] ^= 1 << REACH << along;
         }
         self.stones[side as usize].toggle(cell);
-        self.key ^= mix(u64::from(cell.0) * 2 + side as u64 + 1);
+        self.key ^= stone_key(side, cell);
     }
 
     #[inline]

@@ -179,7 +179,11 @@ impl<const W: usize> SearchThread<W> {
             ..MIN_SIZE_TO_FOLLOW => 0,
             size => size / VISITS_PER_ANT as u32,
         };
-        let Some(edge) = self.chooser.attack(node, self.prover.scope, patience) else {
+        let (scope, favourites) = (
+            self.prover.scope,
+            self.favourites.at(self.prover.board.key()),
+        );
+        let Some(edge) = self.chooser.attack(node, scope, patience, favourites) else {
             return Next::Home(Status::Open(GIVEN_UP));
         };
         if let Some(edge) = node.edge_mut(edge.cell) {

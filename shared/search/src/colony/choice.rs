@@ -89,12 +89,13 @@ impl Chooser {
     }
 
     /// The attacker's move: the cheapest, with a bonus for a good prior that few ants have tested.
-    /// The inherited plan's move is favoured for as many as `patience` ants.
+    /// The inherited plan's move is favoured for as many as `patience` ants, and the `favourites` for good.
     pub fn attack<const W: usize>(
         &mut self,
         node: &Node<W>,
         scope: Scope,
         patience: u32,
+        favourites: &[Cell],
     ) -> Option<Edge> {
         let ants = node.ants as f32;
         let floor = match scope.is_forcing() {
@@ -111,7 +112,8 @@ impl Chooser {
             let cost = if edge.ants == 0 { unvisited } else { edge.hope };
             // Company matters only near the leaves, where there is no work to share.
             let crowding = f32::from(edge.busy) * ATTACK_CROWDING / (1 + edge.ants) as f32;
-            let is_favoured = edge.cell == node.hints.inherited.play && edge.ants < patience;
+            let is_favoured = (edge.cell == node.hints.inherited.play && edge.ants < patience)
+                || favourites.contains(&edge.cell);
             let discount = f32::from(is_favoured) * FOLLOWING_DISCOUNT;
             curiosity * (edge.prior + floor) / (1 + edge.ants) as f32 - cost - crowding + discount
         })

@@ -61,6 +61,8 @@ const MODEL_BONUS: f32 = 5.0;
 const SAFE_BONUS: f32 = 1.5;
 const LATEST_BONUS: f32 = 0.3;
 const SHARPNESS: f32 = 1.05;
+/// A favourite's logit is this far above all others.
+const FAVOURITE_LEAD: f32 = 3.0;
 /// The search for a win by threats is there to find what the evaluator overlooks.
 const FORCING_SHARPNESS: f32 = 0.65;
 
@@ -295,6 +297,13 @@ impl<const W: usize> SearchThread<W> {
                 .iter()
                 .find(|(plan, _)| plan.play == *cell)
                 .map_or(0.0, |&(_, bonus)| bonus);
+        }
+        let favourites = self.favourites.at(board.key());
+        if !favourites.is_empty() {
+            let top = (moves.iter().map(|&(_, logit)| logit)).fold(f32::MIN, f32::max);
+            for (_, logit) in (moves.iter_mut()).filter(|(cell, _)| favourites.contains(cell)) {
+                *logit = top + FAVOURITE_LEAD;
+            }
         }
         let sharpness = match self.prover.scope.is_forcing() {
             true => FORCING_SHARPNESS,

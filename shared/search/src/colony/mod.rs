@@ -31,6 +31,7 @@ use crate::board::bits::{Bits, Cell};
 use crate::board::{Board, Fives, Side};
 use crate::evaluator::learning::Sample;
 use crate::evaluator::{Evaluator, likeliest, plain};
+use crate::favourites::Favourites;
 use crate::options::{Options, Part};
 use crate::tactics::prover::Prover;
 
@@ -43,6 +44,7 @@ pub struct SearchThread<const W: usize> {
     pub samples: Option<Vec<Sample>>,
     pub evaluator: Evaluator<W>,
     chooser: Chooser,
+    favourites: Favourites,
     reliability: Reliability,
     threat_space: bool,
     zones: bool,
@@ -61,6 +63,7 @@ impl<const W: usize> SearchThread<W> {
             ants: 0,
             samples: None,
             evaluator: Evaluator::new(),
+            favourites: options.favourites.clone(),
             reliability: Reliability::default(),
             chooser: Chooser::new(seed, options.uses(Part::Ants)),
             threat_space: options.uses(Part::ThreatSpace),

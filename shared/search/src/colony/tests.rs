@@ -35,7 +35,7 @@ fn draws(node: &Node<4>, mover: Side, feedback: bool) -> Vec<usize> {
     let mut counts = vec![0; node.edges().len()];
     for _ in 0..DRAWS {
         let edge = match mover {
-            Side::Attacker => chooser.attack(node, Scope::ANY, 0),
+            Side::Attacker => chooser.attack(node, Scope::ANY, 0, &[]),
             Side::Defender => chooser.defend(node),
         };
         counts[usize::from(edge.unwrap().cell.0)] += 1;
@@ -74,11 +74,21 @@ fn a_good_prior_draws_the_first_ant() {
 fn a_large_inherited_plan_is_followed_until_patience_ends() {
     let mut node = node_with(&[5.0, 6.0], 10);
     node.hints.inherited = Plan::only(Cell(1));
-    let drawn = |patience| Chooser::new(0, true).attack(&node, Scope::ANY, patience);
+    let drawn = |patience| Chooser::new(0, true).attack(&node, Scope::ANY, patience, &[]);
     assert_eq!(
         [11, 10].map(|patience| drawn(patience).unwrap().cell),
         [Cell(1), Cell(0)]
     );
+}
+
+#[test]
+fn a_favourite_is_followed_until_it_looks_far_costlier() {
+    let drawn = |cost| {
+        let node = node_with(&[5.0, cost], 1000);
+        let edge = Chooser::new(0, true).attack(&node, Scope::ANY, 0, &[Cell(1)]);
+        edge.unwrap().cell
+    };
+    assert_eq!([6.5, 9.0].map(drawn), [Cell(1), Cell(0)]);
 }
 
 #[test]
@@ -171,7 +181,7 @@ fn a_search_by_threats_comes_to_the_move_that_the_evaluator_doubts() {
     let mut node = node_with(&[5.0; 2], 20);
     (node.edges[0].prior, node.edges[1].prior) = (0.95, 0.05);
     (node.edges[0].ants, node.ants) = (200, 220);
-    let drawn = |by| Chooser::new(0, true).attack(&node, Scope::new(by), 0);
+    let drawn = |by| Chooser::new(0, true).attack(&node, Scope::new(by), 0, &[]);
     assert_eq!(
         [By::Any, By::Threats].map(|by| drawn(by).unwrap().cell),
         [Cell(0), Cell(1)]
@@ -204,7 +214,11 @@ fn settled_moves_get_no_ants() {
         assert_eq!(draws(&node, mover, true), [0, 0, DRAWS]);
     }
     node.edges_mut()[2].cost = GIVEN_UP;
-    assert!(Chooser::new(0, true).attack(&node, Scope::ANY, 0).is_none());
+    assert!(
+        Chooser::new(0, true)
+            .attack(&node, Scope::ANY, 0, &[])
+            .is_none()
+    );
     assert_eq!(attack_cost(&node), GIVEN_UP);
 }
 

@@ -106,7 +106,7 @@ impl<'a, const W: usize> Search<'a, W> {
         let (mover, own) = (self.position.turn(), goals[0].task);
         // The next thorough search of the mover's fours, until they are refuted.
         let is_wanted = options.by == By::Fours || options.uses(Part::ThreatSpace);
-        let mut visits = is_wanted.then_some(FIRST_VISITS);
+        let mut visits = (is_wanted && options.seeks(mover)).then_some(FIRST_VISITS);
         loop {
             shares.pause_at = visits.map_or(u64::MAX, |visits| {
                 (visits - FIRST_VISITS).div_ceil(THOROUGH_VISITS_PER_ANT)

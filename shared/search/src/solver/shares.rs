@@ -107,8 +107,10 @@ impl Shares {
     ) -> (Shares, [Goal<'a>; 3]) {
         let by = options.by;
         let forces = by == By::Any && options.uses(Part::ThreatSpace) && may_force(&own.position);
+        let [has_own, has_other] = [own, other].map(|task| options.seeks(task.winner));
         let shares = Shares {
-            costs: [by != By::Fours, true, forces].map(|is_on| if is_on { 0.0 } else { GIVEN_UP }),
+            costs: [has_own && by != By::Fours, has_other, has_own && forces]
+                .map(|is_on| if is_on { 0.0 } else { GIVEN_UP }),
             is_single: false,
             ..Shares::single()
         };

@@ -3,6 +3,7 @@
 mod common;
 mod exhaustive;
 mod far_frame;
+mod favourites;
 mod findings;
 mod fingerprint;
 mod hints;

@@ -21,7 +21,8 @@ export function targetTable(targets) {
   const shown = [...targets].sort((a, b) => isProved(a) - isProved(b) || b.id - a.id).slice(0, MOST_ROWS);
   const rows = shown.map((target) => {
     const budget = target.budget_seconds === null ? "" : ` of ${cpuTime(target.budget_seconds)}`;
-    const facts = `${gameName(target)} · share ${target.share} · ${cpuTime(target.cpu_seconds)}${budget}`;
+    const side = target.seek ? ` · only ${target.seek}'s win` : "";
+    const facts = `${gameName(target)} · share ${target.share} · ${cpuTime(target.cpu_seconds)}${budget}${side}`;
     const name = h("div", {}, h("bdi", {}, targetName(target)), h("div", { class: "muted" }, facts));
     return [String(target.id), name, stateName(target), actions(target)];
   });
@@ -42,9 +43,9 @@ export async function remove(id) {
 }
 
 /** @type {(form: HTMLFormElement, target: Api.Target) => void} */
-export function edit(form, { id, name, share, budget_seconds }) {
-  for (const [key, value] of Object.entries({ target: id, label: name, share, budget: budget_seconds ?? "" })) {
-    field(form, key).value = String(value);
+export function edit(form, { id, name, share, budget_seconds, seek }) {
+  for (const [key, value] of Object.entries({ target: id, label: name, share, budget: budget_seconds, seek })) {
+    field(form, key).value = String(value ?? "");
   }
   form.hidden = false;
   field(form, "label").focus();
@@ -52,8 +53,9 @@ export function edit(form, { id, name, share, budget_seconds }) {
 
 /** @param {HTMLFormElement} form */
 export async function save(form) {
-  const [id, name, share, budget] = ["target", "label", "share", "budget"].map((key) => field(form, key).value);
-  const json = { name, share: Number(share), budget_seconds: budget === "" ? null : Number(budget) };
+  const keys = ["target", "label", "share", "budget", "seek"];
+  const [id, name, share, budget, seek] = keys.map((key) => field(form, key).value);
+  const json = { name, share: Number(share), budget_seconds: budget ? Number(budget) : null, seek: seek || null };
   await operate(`targets/${id}`, { method: "PATCH", json });
   form.hidden = true;
   return `Target ${id} is changed.`;
