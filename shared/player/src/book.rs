@@ -81,6 +81,11 @@ impl Book {
             && self.oracles.is_empty()
     }
 
+    pub fn take_up_shipped(&mut self, position: &Position) {
+        self.shipped.keep_only_for(position);
+        self.shipped.take_up(position, &self.order);
+    }
+
     pub fn set_order(&mut self, moves: &[Point]) {
         self.order = moves.to_vec();
     }

@@ -109,14 +109,12 @@ impl Engine {
         if self.options.level != Level::Full {
             return;
         }
-        let shipped = &mut self.book.shipped;
-        let before = shipped.held_mb();
-        shipped.keep_only_for(position);
-        shipped.take_up(position);
-        if shipped.held_mb() != before {
+        let before = self.book.shipped.held_mb();
+        self.book.take_up_shipped(position);
+        if self.book.shipped.held_mb() != before {
             self.full = None;
         }
-        shipped.wait(meter);
+        self.book.shipped.wait(meter);
     }
 
     /// Full strength asks its oracles, in their order, about each position that no certificate covers.

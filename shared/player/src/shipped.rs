@@ -70,13 +70,13 @@ impl ShippedProofs {
 
     /// What they prove of a position. `order` is as for [`look_up`].
     pub fn win(&mut self, position: &Position, order: &[Point]) -> Option<Win> {
-        self.unpack_for(position);
+        self.unpack_for(position, order);
         self.win_so_far(position, order)
     }
 
     /// The part of one that proves a position.
     pub fn certificate(&mut self, position: &Position, order: &[Point]) -> Option<AnyCertificate> {
-        self.unpack_for(position);
+        self.unpack_for(position, order);
         self.taken.iter_mut().find_map(|(_, state)| match state {
             State::Plain(certificate) => follow(certificate, position, order).map(Into::into),
             State::Far(book) => book.certificate(position, order),
@@ -84,16 +84,16 @@ impl ShippedProofs {
         })
     }
 
-    fn unpack_for(&mut self, position: &Position) {
-        self.take_up(position);
+    fn unpack_for(&mut self, position: &Position, order: &[Point]) {
+        self.take_up(position, order);
         self.taken.iter_mut().for_each(|(_, state)| state.finish());
     }
 
-    /// Begins to unpack those that may reach the position. Others make room if need be.
-    pub(crate) fn take_up(&mut self, position: &Position) {
-        for proof in five_shipped::all() {
+    /// Begins to unpack those that are likely to reach the position. Others make room if need be.
+    pub(crate) fn take_up(&mut self, position: &Position, order: &[Point]) {
+        for proof in five_shipped::likely_for(position, order) {
             let is_taken = (self.taken.iter()).any(|&(taken, _)| std::ptr::eq(taken, proof));
-            if is_taken || !proof.may_reach(position) {
+            if is_taken {
                 continue;
             }
             if self.held_mb() + proof.memory_mb() > self.memory_mb {

@@ -4,10 +4,12 @@
 
 use std::sync::LazyLock;
 
-use five_game::{Game, Position};
+use five_game::{Color, Game, Point, Position};
 
 /// What a certificate takes once it is unpacked, and on the way there, for each byte of its file.
 const MEMORY_PER_BYTE: usize = 32;
+/// A game seldom passes into another opening's proof after this, though it comes to hold the stones of many.
+const LATEST_TRANSPOSITION: usize = 7;
 
 pub struct ShippedProof {
     /// The position that it proves.
@@ -36,12 +38,26 @@ macro_rules! listings {
 
 #[cfg(feature = "files")]
 static LISTINGS: &[Listing] = listings! {
+    "renju" "15" "h8h9h10" "" "renju-openings/d1-kansei",
+    "renju" "15" "h8h9j9" "" "renju-openings/d5-zangetsu",
+    "renju" "15" "h8h9i8" "" "renju-openings/d6-ugetsu",
+    "renju" "15" "h8h9j8" "" "renju-openings/d7-kinsei",
+    "renju" "15" "h8h9h7" "" "renju-openings/d8-shogetsu",
+    "renju" "15" "h8h9j7" "" "renju-openings/d10-shingetsu",
+    "renju" "15" "h8h9h6" "" "renju-openings/d11-zuisei",
+    "renju" "15" "h8h9i6" "" "renju-openings/d12-sangetsu",
+    "renju" "15" "h8h9j6" "g8" "renju-openings/d13-yusei",
+    "renju" "15" "h8i9j8" "" "renju-openings/i3-kosei",
+    "renju" "15" "h8i9j7" "" "renju-openings/i4-suigetsu",
+    "renju" "15" "h8i9i8" "" "renju-openings/i6-ungetsu",
     "renju" "15" "h8i9i6" "" "renju-openings/i8-rangetsu",
     "renju" "15" "h8i9h7" "" "renju-openings/i9-gingetsu",
+    "renju" "15" "h8i9h6" "" "renju-openings/i10-myojo",
     "renju" "15" "h8i9g6" "" "renju-openings/i12-meigetsu",
     "renju" "15" "h8i9f6" "j9" "renju-openings/i13-suisei",
     "renju" "15" "" "h8" "renju-15",
     "standard" "15" "" "h8" "standard-15",
+    "freestyle" "12" "" "g7" "freestyle-12",
     "freestyle" "13" "" "g7" "freestyle-13",
     "freestyle" "14" "" "h8" "freestyle-14",
     "freestyle" "15" "" "h8" "freestyle-15",
@@ -60,6 +76,25 @@ pub fn all() -> &'static [ShippedProof] {
         LISTINGS.iter().map(listed).collect()
     });
     &ALL
+}
+
+/// Those that are worth unpacking for a position, with the ones of its own opening first. `order` has
+/// its stones, as far as possible in the order of play.
+pub fn likely_for(position: &Position, order: &[Point]) -> Vec<&'static ShippedProof> {
+    let is_own = |proof: &&ShippedProof| {
+        let [black, white] = [Color::Black, Color::White].map(|color| {
+            let played = order.iter().filter(|&&it| position.at(it) == Some(color));
+            Vec::from_iter(played.take(proof.position.stones(color).len()).copied())
+        });
+        Position::from_stones(position.game(), &black, &white, proof.position.turn())
+            .is_ok_and(|opening| opening.holds_image_of(&proof.position))
+    };
+    let reaching = all().iter().filter(|proof| proof.may_reach(position));
+    let (mut own, others): (Vec<_>, Vec<_>) = reaching.partition(is_own);
+    if position.stone_count() <= LATEST_TRANSPOSITION {
+        own.extend(others);
+    }
+    own
 }
 
 impl ShippedProof {

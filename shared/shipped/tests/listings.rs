@@ -52,3 +52,26 @@ fn a_proof_is_ruled_out_by_its_game_and_its_first_stones() {
     let renju = ["h8i9", "h8i9h7", "h8g7i8a1"].map(|moves| count("renju", moves));
     assert_eq!(renju, [1, 2, 2]);
 }
+
+#[test]
+fn a_long_game_unpacks_the_proofs_of_its_own_opening_and_a_short_one_those_first() {
+    let game = Game {
+        rule: "renju".parse().unwrap(),
+        ..Game::default()
+    };
+    let likely = |moves| {
+        let order = five_game::parse_moves(moves, game.board).unwrap();
+        let position = Position::from_moves(game, &order).unwrap();
+        let black = |proof: &five_shipped::ShippedProof| {
+            five_game::format_moves(proof.position.stones(five_game::Color::Black))
+        };
+        Vec::from_iter(
+            five_shipped::likely_for(&position, &order)
+                .into_iter()
+                .map(black),
+        )
+    };
+    // Gingetsu in a mirror image, then the stones of Kosei.
+    assert_eq!(likely("h8g7h9a1f8"), ["h7h8", "", "h8j8"]);
+    assert_eq!(likely("h8g7h9a1f8a3o1a5"), ["h7h8", ""]);
+}
