@@ -39,6 +39,7 @@ macro_rules! listings {
 #[cfg(feature = "files")]
 static LISTINGS: &[Listing] = listings! {
     "renju" "15" "h8h9h10" "" "renju-openings/d1-kansei",
+    "renju" "15" "h8h9i10" "" "renju-openings/d2-keigetsu",
     "renju" "15" "h8h9j9" "" "renju-openings/d5-zangetsu",
     "renju" "15" "h8h9i8" "" "renju-openings/d6-ugetsu",
     "renju" "15" "h8h9j8" "" "renju-openings/d7-kinsei",
@@ -47,6 +48,7 @@ static LISTINGS: &[Listing] = listings! {
     "renju" "15" "h8h9h6" "" "renju-openings/d11-zuisei",
     "renju" "15" "h8h9i6" "" "renju-openings/d12-sangetsu",
     "renju" "15" "h8h9j6" "g8" "renju-openings/d13-yusei",
+    "renju" "15" "h8i9j9" "" "renju-openings/i2-kyogetsu",
     "renju" "15" "h8i9j8" "" "renju-openings/i3-kosei",
     "renju" "15" "h8i9j7" "" "renju-openings/i4-suigetsu",
     "renju" "15" "h8i9i8" "" "renju-openings/i6-ungetsu",
