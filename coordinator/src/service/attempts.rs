@@ -28,6 +28,11 @@ pub trait Sponsor: Sync {
     /// What the next probe may have of `budget`, and where it waits. `None` ends the try.
     fn allow(&self, budget: Duration) -> Option<(Duration, Queue)>;
 
+    /// Whether a win that is thought to need so many ants is worth a probe in this try.
+    fn is_in_reach(&self, _cost: f32) -> bool {
+        true
+    }
+
     fn book(&self, probed: &Probed);
 }
 
@@ -62,7 +67,7 @@ impl Coordinator {
         } else {
             [0, 1]
         };
-        for side in sides {
+        for side in (sides.into_iter()).filter(|&side| sponsor.is_in_reach(before[side])) {
             // A worker who calls it hopeless may be wrong, so it still gets its part.
             let budget = match before[side] > before[1 - side] * UNDERDOG_FACTOR {
                 true => budget / UNDERDOG_DIVISOR,

@@ -19,7 +19,7 @@ use crate::error::Error;
 use crate::locks::locked;
 use crate::scheduler::{Probed, Queue};
 use crate::storage::{Changes, Stored};
-use crate::tasks::goal;
+use crate::tasks::{ants_in, goal, next_budget};
 
 /// So many positions wait for a worker, beside two for each job that runs.
 const MIN_WINDOW: usize = 16;
@@ -29,16 +29,26 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const MIN_COUNT_PAUSE: Duration = Duration::from_secs(2);
 const COUNT_PAUSE_FACTOR: u32 = 30;
 const POSITIONS_PER_LOOK_UP: usize = 256;
+/// A win sits a round out if it is thought to need more than so many times the round's budget.
+const REACH_FACTOR: f32 = 10.0;
 
-struct OnCampaign<'a>(&'a Campaign);
+struct OnCampaign<'a> {
+    campaign: &'a Campaign,
+    /// The ants of the costliest win that this round tries.
+    reach: f32,
+}
 
 impl Sponsor for OnCampaign<'_> {
     fn allow(&self, budget: Duration) -> Option<(Duration, Queue)> {
         Some((budget, Queue::Campaign))
     }
 
+    fn is_in_reach(&self, cost: f32) -> bool {
+        cost <= self.reach
+    }
+
     fn book(&self, probed: &Probed) {
-        locked(&self.0.progress).sweep.cpu_millis += probed.used.as_millis() as u64;
+        locked(&self.campaign.progress).sweep.cpu_millis += probed.used.as_millis() as u64;
     }
 }
 
@@ -198,12 +208,21 @@ impl Coordinator {
         let outcome = || locked(&campaign.progress).outcomes[index];
         self.look_up(campaign, index..index + 1).await?;
         let position = Position::from_moves(game, moves).map_err(Error::refused)?;
-        if outcome().is_none()
-            && self
-                .attempt(&position, costs, budget, &OnCampaign(campaign))
-                .await?
-        {
-            self.look_up(campaign, index..index + 1).await?;
+        // The estimate may be wrong, so the last round tries all.
+        let is_last = budget >= self.settings.job_budget;
+        let reach = if is_last {
+            f32::INFINITY
+        } else {
+            ants_in(budget) as f32 * REACH_FACTOR
+        };
+        // A restart loses the estimates, and a short try brings them back.
+        let first = next_budget(Duration::ZERO);
+        let renewal = (*costs == Costs::default() && budget > first && !is_last).then_some(first);
+        let sponsor = OnCampaign { campaign, reach };
+        for budget in renewal.into_iter().chain([budget]) {
+            if outcome().is_none() && self.attempt(&position, costs, budget, &sponsor).await? {
+                self.look_up(campaign, index..index + 1).await?;
+            }
         }
         // A move into a won position wins the one before it, which then needs no search.
         if let Some(&last) = moves

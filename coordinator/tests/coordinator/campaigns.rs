@@ -6,11 +6,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use five_game::{Game, Point, Position};
+use five_protocol::{REPORT_PATH, Receipt};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
 use crate::program::{assert_exit, run};
-use crate::server::{Server, TOKEN, WORKER, assert_problem, position, wait_until};
+use crate::server::{
+    Server, TOKEN, WORKER, assert_problem, finding, position, report_on, wait_until,
+};
 
 /// With two rounds.
 fn start(folder: &Path) -> Server {
@@ -58,6 +61,31 @@ fn openings_are_all_there_once_and_the_cheap_ones_first() {
     assert_eq!(listed.len(), all.len());
     assert_eq!(HashSet::from_iter(listed.iter().map(Position::key)), all);
     assert!(listed.is_sorted_by(|a, b| a.stone_count() >= b.stone_count()));
+}
+
+#[test]
+fn a_win_that_looks_far_off_waits_for_the_last_round() {
+    let folder = tempdir().unwrap();
+    let server = Server::with(folder.path(), |settings| {
+        (settings.trusts_hints, settings.job_budget) = (true, Duration::from_millis(3200));
+    });
+    wait_until(|| run("campaign", folder.path(), &["list"]).0 == 0);
+    let added = run("campaign", folder.path(), &["openings", "1", "--area", "1"]);
+    assert_exit(added, 0, "0 of 1 settled");
+    let mut budgets = [Vec::new(), Vec::new()];
+    wait_until(|| {
+        if let Some(job) = server.try_lease(WORKER, "test") {
+            let side = job.ticket.tasks[0].winner as usize;
+            budgets[side].push(job.ticket.budget_millis);
+            // About 5 s for Black, and out of sight for White.
+            let report = report_on(job.ticket, vec![finding(None, None, [1e5, 1e9][side])]);
+            let _: Receipt = server.call(WORKER, REPORT_PATH, &report);
+        }
+        first(&server)["state"] == "finished"
+    });
+    // A job that ends so early is given out again.
+    budgets.iter_mut().for_each(Vec::dedup);
+    assert_eq!(budgets, [vec![50, 800, 3200], vec![50, 800]]);
 }
 
 #[test]
