@@ -25,7 +25,8 @@ pub struct Probe {
 #[derive(Clone, Copy)]
 pub enum Queue {
     Request(Urgency),
-    Campaign,
+    /// With its id.
+    Campaign(u32),
     /// With a worker who should leave it to others, and until when.
     Target(TargetId, Option<(WorkerId, Instant)>),
 }
@@ -60,13 +61,23 @@ struct Asker {
     waiting: BTreeMap<(Urgency, u64), (Probe, Instant)>,
 }
 
+/// A campaign's probes. They share the time and not the jobs, since a late round's are 600 times as long.
+#[derive(Default)]
+struct Standing {
+    /// As an asker's.
+    turn: f64,
+    waiting: VecDeque<Probe>,
+}
+
 #[derive(Default)]
 pub struct Probes {
     askers: HashMap<u64, Asker>,
     /// The turn at which the latest request's job began.
     clock: f64,
     arrivals: u64,
-    standing: VecDeque<Probe>,
+    standing: BTreeMap<u32, Standing>,
+    /// The turn at which the latest campaign's job began.
+    standing_clock: f64,
     of_targets: BTreeMap<TargetId, VecDeque<Probe>>,
     /// The seconds that campaigns have had more than targets.
     lead: f64,
@@ -77,7 +88,11 @@ impl Probes {
     pub fn add(&mut self, probe: Probe, now: Instant) {
         let urgency = match probe.queue {
             Queue::Request(urgency) => urgency,
-            Queue::Campaign => return self.standing.push_back(probe),
+            Queue::Campaign(id) => {
+                let campaign = self.standing.entry(id).or_default();
+                campaign.turn = campaign.turn.max(self.standing_clock);
+                return campaign.waiting.push_back(probe);
+            }
             Queue::Target(id, _) => return self.of_targets.entry(id).or_default().push_back(probe),
         };
         self.arrivals += 1;
@@ -101,7 +116,16 @@ impl Probes {
     }
 
     pub fn take_standing(&mut self) -> Option<Probe> {
-        std::iter::from_fn(|| self.standing.pop_front()).find(|probe| !probe.done.is_closed())
+        loop {
+            let campaign = (self.standing.values_mut())
+                .filter(|campaign| !campaign.waiting.is_empty())
+                .min_by(|a, b| a.turn.total_cmp(&b.turn))?;
+            let probe = campaign.waiting.pop_front()?;
+            if !probe.done.is_closed() {
+                self.standing_clock = self.standing_clock.max(campaign.turn);
+                return Some(probe);
+            }
+        }
     }
 
     pub fn waiting_targets(&mut self) -> Vec<TargetId> {
@@ -135,7 +159,10 @@ impl Probes {
             Some(Queue::Request(Urgency { asker, .. })) => {
                 self.askers.entry(asker).or_default().turn += seconds
             }
-            Some(Queue::Campaign) => self.lead = (self.lead + seconds).min(MAX_LEAD),
+            Some(Queue::Campaign(id)) => {
+                self.standing.entry(id).or_default().turn += seconds;
+                self.lead = (self.lead + seconds).min(MAX_LEAD);
+            }
             Some(Queue::Target(..)) | None => self.lead = (self.lead - seconds).max(-MAX_LEAD),
         }
     }
@@ -176,5 +203,50 @@ impl Probes {
             .values()
             .flat_map(|asker| asker.waiting.values());
         waiting.any(|&(_, since)| since <= time)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use five_game::{Color, Game, Position};
+
+    use super::*;
+    use crate::tasks::goal;
+
+    #[test]
+    fn campaigns_share_the_time_whatever_their_rounds_and_a_newcomer_starves_none() {
+        let (mut probes, mut waiters) = (Probes::default(), Vec::new());
+        let mut add = |probes: &mut Probes, id, budget| {
+            let (done, waiter) = oneshot::channel();
+            waiters.push(waiter);
+            let probe = Probe {
+                task: goal(&Position::empty(Game::default()), Color::Black),
+                defence: None,
+                budget,
+                queue: Queue::Campaign(id),
+                done,
+            };
+            probes.add(probe, Instant::now());
+        };
+        let mut seconds_after = |id, millis, jobs| {
+            add(&mut probes, id, Duration::from_millis(millis));
+            let mut seconds = [0.0; 2];
+            for _ in 0..jobs {
+                let probe = probes.take_standing().unwrap();
+                let Queue::Campaign(id) = probe.queue else {
+                    unreachable!()
+                };
+                probes.charge(Some(&probe), probe.budget.as_secs_f64());
+                seconds[id as usize] += probe.budget.as_secs_f64();
+                add(&mut probes, id, probe.budget);
+            }
+            seconds.map(f64::round)
+        };
+        assert_eq!(seconds_after(0, 1000, 100), [100.0, 0.0]);
+        let [long, short] = seconds_after(1, 50, 2100);
+        assert!(
+            (long - 100.0).abs() <= 1.0 && (short - 100.0).abs() <= 1.0,
+            "{long} {short}"
+        );
     }
 }

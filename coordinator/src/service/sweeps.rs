@@ -25,7 +25,7 @@ use crate::tasks::{ants_in, goal, next_budget};
 const MIN_WINDOW: usize = 16;
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// Positions may be settled from elsewhere, so they are counted again after this long, and after so
-/// many times what a count takes.
+/// many times what a count takes, for each campaign that there is.
 const MIN_COUNT_PAUSE: Duration = Duration::from_secs(2);
 const COUNT_PAUSE_FACTOR: u32 = 30;
 const POSITIONS_PER_LOOK_UP: usize = 256;
@@ -40,7 +40,7 @@ struct OnCampaign<'a> {
 
 impl Sponsor for OnCampaign<'_> {
     fn allow(&self, budget: Duration) -> Option<(Duration, Queue)> {
-        Some((budget, Queue::Campaign))
+        Some((budget, Queue::Campaign(self.campaign.id)))
     }
 
     fn is_in_reach(&self, cost: f32) -> bool {
@@ -116,7 +116,8 @@ impl Coordinator {
                 }
             }
             (counted_at, locked(&campaign.progress).is_counted) = (proofs, true);
-            let pause = MIN_COUNT_PAUSE.max(started.elapsed() * COUNT_PAUSE_FACTOR);
+            let factor = COUNT_PAUSE_FACTOR * self.listed_campaigns().len() as u32;
+            let pause = MIN_COUNT_PAUSE.max(started.elapsed() * factor);
             drop(timeout(pause, terms.changed()).await);
         }
     }
