@@ -50,8 +50,10 @@ impl Record {
                 "a skeleton may have from 1 to {room} moves"
             )));
         }
-        let mut record = Record::from_moves(position.game(), &start);
-        let root = record.tree.main_line().last().unwrap_or(NodeId::ROOT);
+        // The verdict holds for the last move of the line, and says nothing of those before.
+        let before = &start[..start.len().saturating_sub(1)];
+        let mut record = Record::from_moves(position.game(), before);
+        let mut root = record.tree.main_line().last().unwrap_or(NodeId::ROOT);
         let mut builder = Builder {
             tree: record.tree,
             winner,
@@ -59,6 +61,9 @@ impl Record {
             branches: Vec::new(),
             largest: BinaryHeap::new(),
         };
+        if let Some(&last) = start.last() {
+            root = builder.add(root, position.turn().opponent(), Some(last));
+        }
         builder.go_on(root, certificate.cursor(), start.len());
         builder.grow(start.len() + moves);
         record.tree = builder.tree;

@@ -69,6 +69,8 @@ fn a_skeleton_gives_the_certificates_moves_and_no_hint_to_the_loser() {
     let mut cursors = vec![certificate.cursor()];
     let below = &library.moves()[start.stone_count()..];
     assert_eq!(&below[0].position, start);
+    let are_lost = library.moves()[..3].iter().map(|play| play.is_lost);
+    assert!(are_lost.eq([false, false, true]));
     for play in below {
         let reaching = |cursor: &five_proof::Cursor<'_>| {
             let mut passed = cursor.clone();
