@@ -253,6 +253,10 @@ impl<const W: usize> SearchThread<W> {
 
     fn list_attacks(&mut self, node: &mut Node<W>) {
         node.guess = self.evaluate(Attacker);
+        let mirrored = match self.favourites.at(self.prover.board.key()) {
+            [] => Bits::NONE,
+            _ => self.mirrored(),
+        };
         let (board, moves) = (&mut self.prover.board, &mut self.evaluator.moves);
         if let Some(danger) = board.finisher(Defender) {
             // The defender has an open three: only a four or a block can win.
@@ -298,11 +302,15 @@ impl<const W: usize> SearchThread<W> {
                 .find(|(plan, _)| plan.play == *cell)
                 .map_or(0.0, |&(_, bonus)| bonus);
         }
-        let favourites = self.favourites.at(board.key());
-        if !favourites.is_empty() {
-            let top = (moves.iter().map(|&(_, logit)| logit)).fold(f32::MIN, f32::max);
-            for (_, logit) in (moves.iter_mut()).filter(|(cell, _)| favourites.contains(cell)) {
-                *logit = top + FAVOURITE_LEAD;
+        // The evaluator lists only the cells in line with a stone, and a favourite may be another.
+        let top = (moves.iter().map(|&(_, logit)| logit)).reduce(f32::max);
+        for &cell in self.favourites.at(board.key()) {
+            if board.can_play(cell)
+                && !mirrored.contains(cell)
+                && !board.is_forbidden(Attacker, cell)
+            {
+                moves.retain(|&(other, _)| other != cell);
+                moves.push((cell, top.unwrap_or(0.0) + FAVOURITE_LEAD));
             }
         }
         let sharpness = match self.prover.scope.is_forcing() {

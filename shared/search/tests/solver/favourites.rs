@@ -1,9 +1,9 @@
 //! A library's moves are tried first, and are believed no further.
 
 use five_game::{Color, Game, Map, Point, Position, Rule};
-use five_search::{Favourites, Options, Solver};
+use five_search::{Favourites, Options, Outcome, Solver, Task};
 
-use crate::common::{assert_proves, options, solve};
+use crate::common::{assert_proves, options, search, solve};
 
 /// Black wins in many ways, but not by the threats that a first ant finds.
 const WON: &str = "h8a1i9a15";
@@ -44,4 +44,27 @@ fn a_favourite_that_is_bad_or_impossible_costs_only_time() {
     let cells = [Point::new(14, 0), Point::new(7, 7), Point::new(-3, 99)];
     let favourites = Favourites::new(cells.map(|cell| (&position, cell)));
     assert!(!cells.contains(&first_move(&position, favourites)));
+}
+
+#[test]
+fn a_favourite_is_tried_though_it_is_in_line_with_no_stone() {
+    let position = Position::parse(Game::default(), "h8a1").unwrap();
+    let knights_move = "j7".parse().unwrap();
+    let options = Options {
+        favourites: Favourites::new([(&position, knights_move)]),
+        ..options()
+    };
+    let task = Task::new(position, Color::Black);
+    let first = match search(&mut Solver::new(options), &task, 500) {
+        Outcome::Proved(certificate) => certificate.root().play,
+        Outcome::Open(findings) => {
+            let moves = findings.iter().filter(|it| it.parent == Some(0));
+            moves.max_by_key(|it| it.ants).unwrap().step
+        }
+    };
+    // The position is its own mirror image.
+    assert!(
+        [Some(knights_move), "g10".parse().ok()].contains(&first),
+        "{first:?}"
+    );
 }
