@@ -59,6 +59,7 @@ static LISTINGS: &[Listing] = listings! {
     "renju" "15" "h8i9f6" "j9" "renju-openings/i13-suisei",
     "renju" "15" "" "h8" "renju-15",
     "standard" "15" "" "h8" "standard-15",
+    "freestyle" "11" "" "e6" "freestyle-11",
     "freestyle" "12" "" "g7" "freestyle-12",
     "freestyle" "13" "" "g7" "freestyle-13",
     "freestyle" "14" "" "h8" "freestyle-14",
